@@ -1,0 +1,15 @@
+FROM python:3.11-slim
+
+WORKDIR /src
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY meikan meikan
+RUN pip install --no-cache-dir -c constraints.txt .
+
+# A new volume takes its owner from the folder that it covers, so the folder must exist.
+RUN useradd --create-home --uid 1000 meikan \
+    && install -d -o meikan -g meikan /home/meikan/.cache
+USER meikan
+WORKDIR /input
+
+ENTRYPOINT ["meikan"]
+CMD ["--help"]

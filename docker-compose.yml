@@ -1,0 +1,57 @@
+name: meikan
+
+services:
+  db:
+    image: pgvector/pgvector:pg18
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: meikan
+      POSTGRES_DB: meikan
+      POSTGRES_PASSWORD: ${MEIKAN_PASSWORD:?set MEIKAN_PASSWORD to a password for the database}
+    command:
+      - postgres
+      - --shared_buffers=256MB
+      - --work_mem=64MB
+      - --maintenance_work_mem=256MB
+      - --max_wal_size=2GB
+      - --default_toast_compression=lz4
+      - --jit=off
+      # Queries are confidential, and both errors and their details can quote them.
+      - --log_min_messages=log
+      - --log_min_error_statement=panic
+      - --log_error_verbosity=terse
+    # Docker's 64 MB is too small for parallel queries.
+    shm_size: 1gb
+    ports:
+      - 127.0.0.1:${MEIKAN_PORT:-5432}:5432
+    volumes:
+      # From version 18 the image keeps its data in a versioned subfolder of this path, not in data/.
+      - database:/var/lib/postgresql
+    healthcheck:
+      # Over TCP, because the image's temporary set-up server answers on the socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=meikan, --dbname=meikan]
+      interval: 2s
+      timeout: 5s
+      retries: 30
+
+  app:
+    build: .
+    # It runs one command and exits, so "up" leaves it out.
+    profiles: [cli]
+    depends_on:
+      db:
+        condition: service_healthy
+    environment:
+      MEIKAN_DB: postgresql://meikan@db/meikan
+      # Outside the URL, the password needs no escaping.
+      PGPASSWORD: ${MEIKAN_PASSWORD:?set MEIKAN_PASSWORD to a password for the database}
+    volumes:
+      - cache:/home/meikan/.cache
+      - type: bind
+        source: ${MEIKAN_INPUT:-.}
+        target: /input
+        read_only: true
+
+volumes:
+  database:
+  cache:
