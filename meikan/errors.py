@@ -1,6 +1,8 @@
 """The exceptions that meikan raises on purpose."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -18,6 +20,15 @@ class NotFoundError(MeikanError):
 
 class DatabaseError(MeikanError):
     """The database cannot be started, reached or used."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Put a file and line in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

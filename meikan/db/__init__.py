@@ -1,0 +1,1 @@
+"""Tables, queries and the embedded server. All SQL lives here."""

@@ -1,0 +1,65 @@
+"""The papers that a build is made of, read as arrays."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meikan.db.bulk import copy_out, unpack_ints
+from meikan.db.database import Connection
+
+Ints = NDArray[np.int32]
+Rows = tuple[Ints, NDArray[np.int64]]
+"""Values end to end, and the length of each row."""
+
+
+class StoredCollection(NamedTuple):
+    paper_ids: Ints
+    tokens_ids: NDArray[np.int64]
+    years: Ints
+    venue_ids: Ints
+    title_lengths: Ints
+    abstract_lengths: Ints
+    tokens: Rows
+    authors: Rows
+    term_order: Ints
+
+
+CURRENT_PAPERS = """
+    SELECT p.paper_id, t.tokens_id, p.year, p.venue_id, coalesce(a.ids, '{}') AS researcher_ids,
+           row_number() OVER (ORDER BY p.source, p.key) AS place
+    FROM meikan_store.papers p
+    JOIN meikan_store.tokens t ON t.paper_id = p.paper_id AND t.is_current
+    LEFT JOIN (
+        SELECT paper_id, array_agg(researcher_id ORDER BY position) AS ids
+        FROM (SELECT paper_id, researcher_id, min(position) AS position FROM meikan.authorships GROUP BY 1, 2) once
+        GROUP BY paper_id
+    ) a ON a.paper_id = p.paper_id
+"""
+"""`place` orders papers by key, so that a fit does not depend on the order of ingestion."""
+
+
+def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:
+    """A build's papers, or without a build the papers as they are now. 0 stands for no year or venue."""
+    papers = CURRENT_PAPERS if build_id is None else f"SELECT * FROM meikan_store.build_papers WHERE build_id = {build_id:d}"
+    query = f"""
+        SELECT p.place::int, p.paper_id, p.tokens_id, coalesce(p.year, 0), coalesce(p.venue_id, 0),
+               cardinality(t.title), cardinality(t.abstract), t.title || t.abstract || t.body, p.researcher_ids
+        FROM ({papers}) p JOIN meikan_store.tokens t USING (tokens_id)
+    """
+    types = ["int4", "int4", "int8", "int4", "int4", "int4", "int4", "bytea", "bytea"]
+    rows = sorted(copy_out(connection, query, types))
+    _, paper_ids, tokens_ids, *numbers, tokens, authors = zip(*rows, strict=True) if rows else [()] * len(types)
+    [(order,)] = copy_out(connection, "SELECT array(SELECT term_id FROM meikan_store.terms ORDER BY term)", ["bytea"])
+    years, venue_ids, title_lengths, abstract_lengths = (np.array(column, np.int32) for column in numbers)
+    return StoredCollection(
+        np.array(paper_ids, np.int32),
+        np.array(tokens_ids, np.int64),
+        years,
+        venue_ids,
+        title_lengths,
+        abstract_lengths,
+        unpack_ints(tokens),
+        unpack_ints(authors),
+        unpack_ints([order])[0],
+    )

@@ -1,0 +1,130 @@
+"""Connections. The embedded server and an outside one differ only in where the URL comes from."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import psycopg
+import sqlalchemy
+
+from meikan.db import schema
+from meikan.db.embedded import EmbeddedServer, default_folder
+from meikan.errors import DatabaseError, InputError, NotFoundError
+
+log = logging.getLogger(__name__)
+
+Connection = psycopg.Connection[Any]
+
+WRITER_LOCK = 0x6D65696B616E02
+_POSTGRES_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+
+
+class NoCorpusError(NotFoundError):
+    """Nothing has ever been ingested here."""
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except (psycopg.Error, sqlalchemy.exc.SQLAlchemyError) as error:
+        raise DatabaseError(f"database: {str(getattr(error, 'orig', error)).strip()}") from error
+
+
+class Database:
+    """A pool of connections, safe to share between threads. Nothing is started until it is used."""
+
+    def __init__(self, location: str | os.PathLike[str] | None) -> None:
+        where = os.fspath(location or os.environ.get("MEIKAN_DB") or default_folder())
+        self.server: EmbeddedServer | None = None
+        if _POSTGRES_URL.match(where):
+            self._url = _POSTGRES_URL.sub("postgresql://", where, count=1)
+            self._name = "this database"
+            self.cache = platformdirs.user_cache_path("meikan") / "builds"
+        elif "://" in where:
+            raise InputError("the database must be a postgresql:// URL or a folder")
+        else:
+            folder = Path(where).expanduser().absolute()
+            self.server, self._name, self.cache = EmbeddedServer(folder), str(folder), folder / "cache"
+        self._checked = False
+        self._engine = sqlalchemy.create_engine(
+            "postgresql+psycopg://", creator=self._connect, pool_pre_ping=True, max_overflow=15
+        )
+
+    def _connect(self) -> Connection:
+        url = self.server.acquire() if self.server else self._url
+        return psycopg.connect(url, connect_timeout=10, client_encoding="utf8", application_name="meikan")
+
+    def url(self) -> str:
+        """A URL for other programs. The embedded server is started, and stays up until it is stopped."""
+        return self.server.start() if self.server else self._url
+
+    def migrate(self) -> None:
+        with _translated():
+            schema.migrate(self._engine)
+
+    def _no_corpus(self) -> NoCorpusError:
+        return NoCorpusError(f"there are no papers in {self._name} yet. Add some with: meikan ingest FILE")
+
+    def _check_schema(self, connection: Connection) -> None:
+        current = schema.is_current(connection)
+        if current is None:
+            raise self._no_corpus()
+        if not current:
+            raise DatabaseError("this database is from an earlier meikan. Upgrade it with: meikan db migrate")
+        self._checked = True
+
+    @contextmanager
+    def _transaction(self, *, read_only: bool) -> Iterator[Connection]:
+        if not self._checked and self.server and not self.server.exists:
+            raise self._no_corpus()
+        with _translated(), self._engine.connect() as pooled:
+            connection: Any = pooled.connection.driver_connection
+            connection.read_only = read_only
+            level = psycopg.IsolationLevel
+            connection.isolation_level = level.REPEATABLE_READ if read_only else level.READ_COMMITTED
+            try:
+                with connection.transaction():
+                    if not self._checked:
+                        self._check_schema(connection)
+                    yield connection
+            finally:
+                if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                    connection.read_only = connection.isolation_level = None
+                else:
+                    pooled.invalidate()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A transaction that sees one unchanging state, and so one build."""
+        with self._transaction(read_only=True) as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that waits its turn behind any other writer."""
+        with self._transaction(read_only=False) as connection:
+            [(locked,)] = connection.execute("SELECT pg_try_advisory_xact_lock(%s)", [WRITER_LOCK])
+            if not locked:
+                log.info("waiting for another ingest or build to finish")
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
+            yield connection
+
+    @contextmanager
+    def session(self) -> Iterator[Connection]:
+        """An autocommit connection of its own, so that no setting or open transaction reaches the pool."""
+        if self.server and not self.server.exists:
+            raise self._no_corpus()
+        with _translated(), self._connect() as connection:
+            connection.autocommit = True
+            yield connection
+
+    def close(self) -> None:
+        self._engine.dispose()
+        if self.server:
+            self.server.release()

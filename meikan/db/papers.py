@@ -1,0 +1,110 @@
+"""Storing papers and their authorships."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from meikan.db.bulk import copy_in, new_ids
+from meikan.db.database import Connection
+from meikan.records import Paper
+
+Key = tuple[str, str]
+"""A paper's source, and its key within that source."""
+
+
+class StoredPaper(NamedTuple):
+    paper_id: int
+    digest: bytes
+    title: str | None
+    name_keys: list[str]
+
+
+class PaperRow(NamedTuple):
+    paper_id: int
+    key: Key
+    digest: bytes
+    venue_id: int | None
+    paper: Paper
+
+
+class AuthorshipRow(NamedTuple):
+    paper_id: int
+    position: int
+    signature_id: int
+    printed_name: str
+    display_name: str
+    affiliation: str | None
+
+
+_COLUMNS = {
+    "paper_id": "int4",
+    "source": "text",
+    "key": "text",
+    "digest": "bytea",
+    "venue_id": "int4",
+    "source_id": "text",
+    "title": "text",
+    "abstract": "text",
+    "body": "text",
+    "year": "int4",
+    "doi": "text",
+    "url": "text",
+}
+
+
+def find_stored(connection: Connection, keys: Sequence[Key]) -> dict[Key, StoredPaper]:
+    # LIMIT forces index look-ups: statistics lag far behind a table that is being filled.
+    rows = connection.execute(
+        """
+        SELECT wanted.source, wanted.key, p.paper_id, p.digest, p.title,
+               array(SELECT (SELECT name_key FROM meikan_store.signatures s WHERE s.signature_id = a.signature_id)
+                     FROM meikan_store.authorships a WHERE a.paper_id = p.paper_id ORDER BY a.position)
+        FROM unnest(%s::text[], %s::text[]) AS wanted (source, key)
+        CROSS JOIN LATERAL (
+            SELECT * FROM meikan_store.papers WHERE source = wanted.source AND key = wanted.key LIMIT 1
+        ) p
+        """,
+        [[source for source, _ in keys], [key for _, key in keys]],
+        prepare=False,
+    )
+    return {(source, key): StoredPaper(*stored) for source, key, *stored in rows}
+
+
+def new_paper_ids(connection: Connection, count: int) -> list[int]:
+    return new_ids(connection, "meikan_store.papers", "paper_id", count)
+
+
+def _values(row: PaperRow) -> tuple[object, ...]:
+    paper = row.paper
+    fields = (paper.id, paper.title, paper.abstract, paper.text, paper.year, paper.doi, paper.url)
+    return (row.paper_id, *row.key, row.digest, row.venue_id, *fields)
+
+
+def insert_papers(connection: Connection, rows: Iterable[PaperRow]) -> None:
+    copy_in(connection, "meikan_store.papers", _COLUMNS, map(_values, rows))
+
+
+def replace_papers(connection: Connection, rows: Sequence[PaperRow]) -> None:
+    """Overwrite papers under their old ids, and retire their authorships and tokens."""
+    connection.cursor().executemany(
+        f"UPDATE meikan_store.papers SET {', '.join(f'{name} = %s' for name in _COLUMNS)} WHERE paper_id = %s",
+        [(*_values(row), row.paper_id) for row in rows],
+    )
+    ids = [row.paper_id for row in rows]
+    connection.execute("DELETE FROM meikan_store.authorships WHERE paper_id = ANY(%s)", [ids])
+    connection.execute(
+        "UPDATE meikan_store.tokens SET is_current = false WHERE is_current AND paper_id = ANY(%s)", [ids]
+    )
+
+
+def insert_authorships(connection: Connection, rows: Iterable[AuthorshipRow]) -> None:
+    types = ("int4", "int4", "int4", "text", "text", "text")
+    copy_in(connection, "meikan_store.authorships", dict(zip(AuthorshipRow._fields, types, strict=True)), rows)
+
+
+def mark_changed(connection: Connection) -> None:
+    """Note that the active build is out of date, and refresh the planner's statistics."""
+    connection.execute("UPDATE meikan_store.state SET revision = revision + 1")
+    connection.execute(
+        "ANALYZE meikan_store.papers (paper_id, source, year, venue_id), meikan_store.authorships, "
+        "meikan_store.signatures, meikan_store.venues"
+    )

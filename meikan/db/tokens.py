@@ -1,0 +1,81 @@
+"""Terms, their forms, and each paper's tokens."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from meikan.db.bulk import copy_in, copy_out, pack_ints
+from meikan.db.database import Connection
+
+Texts = tuple[str, str, str]
+"""Title, abstract and body."""
+
+
+def adopt_tokenizer(connection: Connection, version: str) -> bool:
+    """Retire all tokens if another tokeniser made them. Says whether it had to."""
+    [(stored,)] = connection.execute("SELECT tokenizer FROM meikan_store.state")
+    if stored == version:
+        return False
+    connection.execute("UPDATE meikan_store.state SET tokenizer = %s, revision = revision + 1", [version])
+    connection.execute("UPDATE meikan_store.tokens SET is_current = false WHERE is_current")
+    connection.execute("UPDATE meikan_store.term_forms SET count = 0")
+    return stored is not None
+
+
+def untokenised(connection: Connection) -> list[tuple[int, int]]:
+    """The id and the size in bytes of each paper without current tokens."""
+    return connection.execute(
+        """
+        SELECT paper_id,
+               coalesce(octet_length(title), 0) + coalesce(octet_length(abstract), 0) + coalesce(octet_length(body), 0)
+        FROM meikan_store.papers p
+        WHERE NOT EXISTS (SELECT FROM meikan_store.tokens t WHERE t.paper_id = p.paper_id AND t.is_current)
+        ORDER BY paper_id
+        """
+    ).fetchall()
+
+
+def read_texts(connection: Connection, paper_ids: Sequence[int]) -> list[Texts]:
+    """The texts of these papers, in order of id."""
+    return connection.execute(
+        """
+        SELECT coalesce(title, ''), coalesce(abstract, ''), coalesce(body, '')
+        FROM meikan_store.papers WHERE paper_id = ANY(%s) ORDER BY paper_id
+        """,
+        [list(paper_ids)],
+        binary=True,
+    ).fetchall()
+
+
+def read_terms(connection: Connection) -> list[str]:
+    """All terms. Ids count from 0 without gaps, so a term's id is its place in the list."""
+    query = "SELECT term FROM meikan_store.terms ORDER BY term_id"
+    return [term for (term,) in copy_out(connection, query, ["text"])]
+
+
+def insert_terms(connection: Connection, terms: Iterable[tuple[int, str]]) -> None:
+    copy_in(connection, "meikan_store.terms", {"term_id": "int4", "term": "text"}, terms)
+
+
+def insert_tokens(connection: Connection, paper_ids: Sequence[int], fields: Iterable[NDArray[np.int32]]) -> None:
+    """`fields` holds three arrays of term ids for each paper: title, abstract and body."""
+    packed: Iterator[bytes] = map(pack_ints, fields)
+    columns = {"paper_id": "int4", "title": "bytea", "abstract": "bytea", "body": "bytea"}
+    copy_in(connection, "meikan_store.tokens", columns, zip(paper_ids, packed, packed, packed, strict=True))
+
+
+def count_forms(connection: Connection, counts: Mapping[tuple[int, str], int]) -> None:
+    """Add to the number of times that each (term id, form) has been seen."""
+    connection.execute("CREATE TEMPORARY TABLE seen_forms (term_id int, form text, count bigint)")
+    rows = ((term_id, form, count) for (term_id, form), count in counts.items())
+    copy_in(connection, "seen_forms", {"term_id": "int4", "form": "text", "count": "int8"}, rows)
+    connection.execute(
+        """
+        MERGE INTO meikan_store.term_forms f USING seen_forms s ON f.term_id = s.term_id AND f.form = s.form
+        WHEN MATCHED THEN UPDATE SET count = f.count + s.count
+        WHEN NOT MATCHED THEN INSERT VALUES (s.term_id, s.form, s.count);
+        DROP TABLE seen_forms;
+        ANALYZE meikan_store.terms, meikan_store.term_forms, meikan_store.tokens (tokens_id, paper_id, is_current)
+        """
+    )

@@ -1,0 +1,101 @@
+"""Who is who. The grouping depends only on the signatures in use, never on the order of ingestion."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from meikan.db import identity
+from meikan.db.database import Connection
+from meikan.db.identity import Signature
+
+_ORCID = ""
+"""Stands in for a source's name in `_Identifier`."""
+
+_Identifier = tuple[str, str]
+
+
+def _identifier(signature: Signature) -> _Identifier | None:
+    if signature.author_id:
+        return signature.id_source, signature.author_id
+    return (_ORCID, signature.orcid) if signature.orcid else None
+
+
+def _link_identifiers(signatures: Sequence[Signature]) -> dict[_Identifier, _Identifier]:
+    """Map each identifier to one that stands for its person.
+
+    An id and an ORCID printed together are one person, unless that would join two ids of one source,
+    or two ORCIDs.
+    """
+    people: dict[_Identifier, set[_Identifier]] = {}
+    for source, author_id, orcid in sorted({s[1:] for s in signatures if s.author_id and s.orcid}):
+        ends = (source, author_id), (_ORCID, orcid)
+        joined = people.get(ends[0], {ends[0]}) | people.get(ends[1], {ends[1]})
+        if len({kind for kind, _ in joined}) == len(joined):
+            people.update(dict.fromkeys(joined, joined))
+    return {identifier: min(person) for identifier, person in people.items()}
+
+
+def group_signatures(signatures: Sequence[Signature]) -> list[list[int]]:
+    """Partition signatures, by position, into people.
+
+    An id or ORCID outranks the name. A bare name joins the sole identified person of that name;
+    if there are several, or none, it is a person of its own.
+    """
+    leader = _link_identifiers(signatures)
+    owners = [leader.get(found, found) if (found := _identifier(s)) else None for s in signatures]
+    bearers: defaultdict[str, set[_Identifier]] = defaultdict(set)
+    for signature, owner in zip(signatures, owners, strict=True):
+        if owner:
+            bearers[signature.name_key].add(owner)
+    groups: defaultdict[_Identifier | str, list[int]] = defaultdict(list)
+    for position, (signature, owner) in enumerate(zip(signatures, owners, strict=True)):
+        namesakes = bearers.get(signature.name_key, ())
+        sole = next(iter(namesakes)) if len(namesakes) == 1 else None
+        groups[owner or sole or signature.name_key].append(position)
+    return list(groups.values())
+
+
+def inherit_ids(
+    groups: Sequence[Sequence[int]], signatures: Sequence[Signature], old_ids: Sequence[int | None]
+) -> list[int | None]:
+    """The researcher id that each group keeps, or None where it needs a new one.
+
+    When a person turns out to be two, the id stays with the identified one. When two turn out to be
+    one, the older id is kept.
+    """
+    claims = sorted(
+        (_identifier(signatures[member]) is None, old_id, number)
+        for number, group in enumerate(groups)
+        for member in group
+        if (old_id := old_ids[member]) is not None
+    )
+    heir: dict[int, int] = {}
+    for _, old_id, number in claims:
+        heir.setdefault(old_id, number)
+    kept: list[int | None] = [None] * len(groups)
+    for old_id in sorted(heir, reverse=True):
+        kept[heir[old_id]] = old_id
+    return kept
+
+
+def resolve_researchers(connection: Connection) -> None:
+    """Give every signature in use its researcher."""
+    rows = identity.signatures_in_use(connection)
+    old_ids = [old_id for _, old_id, _ in rows]
+    signatures = [signature for _, _, signature in rows]
+    groups = group_signatures(signatures)
+    kept = inherit_ids(groups, signatures, old_ids)
+    fresh = iter(identity.new_researchers(connection, kept.count(None)))
+    alive = set(kept)
+    moved: dict[int, int] = {}
+    successor_of: dict[int, int] = {}
+    for group, kept_id in zip(groups, kept, strict=True):
+        researcher_id = kept_id or next(fresh)
+        for member in group:
+            signature_id, old_id, _ = rows[member]
+            if old_id != researcher_id:
+                moved[signature_id] = researcher_id
+                if old_id is not None and old_id not in alive:
+                    successor_of.setdefault(old_id, researcher_id)
+    identity.assign_signatures(connection, moved)
+    identity.redirect(connection, successor_of)
+    identity.summarise_researchers(connection)

@@ -1,0 +1,154 @@
+"""Records into the tables: new papers are added, changed ones replaced, and the rest left alone."""
+
+import hashlib
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from meikan.db import identity, papers, venues
+from meikan.db.database import Connection
+from meikan.db.identity import Signature
+from meikan.db.papers import AuthorshipRow, Key, PaperRow, StoredPaper
+from meikan.errors import InputError
+from meikan.records import Paper, Record
+from meikan.text.names import display_name, name_key
+from meikan.text.normalize import squash
+
+log = logging.getLogger(__name__)
+
+_BATCH_PAPERS = 2_000
+_BATCH_CHARACTERS = 16_000_000
+
+
+class _Incoming(NamedTuple):
+    record: Record
+    key: Key
+    digest: bytes
+
+
+@lru_cache(maxsize=1 << 17)
+def _spellings(printed: str) -> tuple[str, str]:
+    return name_key(printed), display_name(printed)
+
+
+def _hash(values: object) -> bytes:
+    return hashlib.sha256(json.dumps(values).encode()).digest()[:16]
+
+
+def paper_key(paper: Paper) -> str:
+    """The id, or without one a hash of the normalised title, the year and the first author."""
+    if paper.id:
+        return paper.id
+    title = squash(paper.title or paper.abstract or paper.text or "")
+    first_author = name_key(paper.authors[0].name) if paper.authors else None
+    return "#" + _hash([title, paper.year, first_author]).hex()
+
+
+def _digest(paper: Paper) -> bytes:
+    # Empty fields are left out, so that a field added in a later release changes no stored digest.
+    authors = [{name: value for name, value in vars(author).items() if value} for author in paper.authors]
+    return _hash({name: value for name, value in vars(paper).items() if value} | {"authors": authors})
+
+
+def _batches(records: Iterable[Record], default_source: str) -> Iterator[list[_Incoming]]:
+    """No batch holds a key twice, so a repeat always meets its predecessor in the table."""
+    batch: dict[Key, _Incoming] = {}
+    characters = 0
+    for record in records:
+        key = (record.source or default_source, paper_key(record.paper))
+        if key in batch or len(batch) == _BATCH_PAPERS or characters > _BATCH_CHARACTERS:
+            yield list(batch.values())
+            batch, characters = {}, 0
+        batch[key] = _Incoming(record, key, _digest(record.paper))
+        characters += len(record.paper.text or "")
+    if batch:
+        yield list(batch.values())
+
+
+def _refuse_stranger(incoming: _Incoming, stored: StoredPaper) -> None:
+    paper = incoming.record.paper
+    same_title = squash(paper.title or "") == squash(stored.title or "")
+    same_authors = bool(paper.authors) and {name_key(a.name) for a in paper.authors} == set(stored.name_keys)
+    if not (same_title or same_authors):
+        source, key = incoming.key
+        raise InputError(
+            f'{incoming.record.where}: the id "{key}" already belongs to "{stored.title}" in the source '
+            f'"{source}", and both title and authors differ. If this is another paper, give its file a '
+            "--source of its own; to overwrite the stored one, use --replace."
+        )
+
+
+class Loader:
+    """Writes one ingest's records, inside its transaction."""
+
+    def __init__(self, connection: Connection, *, replace: bool) -> None:
+        self._connection, self._replace = connection, replace
+        self._venue_ids: dict[tuple[str, str | None], int] = {}
+        self._seen: set[int] = set()
+        self.counts: Counter[str] = Counter()
+
+    @cached_property
+    def _signature_ids(self) -> dict[Signature, int]:
+        return identity.all_signature_ids(self._connection)
+
+    def load(self, records: Iterable[Record], default_source: str) -> None:
+        for batch in _batches(records, default_source):
+            self._load_batch(batch)
+
+    def _load_batch(self, batch: list[_Incoming]) -> None:
+        stored = papers.find_stored(self._connection, [incoming.key for incoming in batch])
+        fresh_ids = iter(papers.new_paper_ids(self._connection, len(batch) - len(stored)))
+        added, replaced = [], []
+        for incoming in batch:
+            old = stored.get(incoming.key)
+            paper_id = old.paper_id if old else next(fresh_ids)
+            if old is None:
+                added.append(self._row(paper_id, incoming))
+            elif old.digest == incoming.digest:
+                self.counts["unchanged"] += 1
+            elif paper_id in self._seen and not self._replace:
+                # The first version wins: were it the last, each ingest of this input would rewrite the paper.
+                _refuse_stranger(incoming, old)
+                log.warning('%s: left out a second version of "%s"', incoming.record.where, old.title)
+                self.counts["unchanged"] += 1
+            else:
+                if not self._replace:
+                    _refuse_stranger(incoming, old)
+                replaced.append(self._row(paper_id, incoming))
+            self._seen.add(paper_id)
+        if added:
+            papers.insert_papers(self._connection, added)
+        if replaced:
+            papers.replace_papers(self._connection, replaced)
+        if added or replaced:
+            self._store_authorships(added + replaced)
+        self.counts.update(added=len(added), replaced=len(replaced))
+
+    def _row(self, paper_id: int, incoming: _Incoming) -> PaperRow:
+        paper = incoming.record.paper
+        name = paper.venue or paper.issn
+        if name and (name, paper.issn) not in self._venue_ids:
+            self._venue_ids[name, paper.issn] = venues.venue_for(self._connection, name, squash(name), paper.issn)
+        venue_id = self._venue_ids[name, paper.issn] if name else None
+        return PaperRow(paper_id, incoming.key, incoming.digest, venue_id, paper)
+
+    def _store_authorships(self, rows: list[PaperRow]) -> None:
+        signed = []
+        for row in rows:
+            for position, author in enumerate(row.paper.authors, 1):
+                key, shown = _spellings(author.name)
+                signature = Signature(key, row.key[0] if author.id else "", author.id or "", author.orcid or "")
+                signed.append((row.paper_id, position, signature, author, shown))
+        known = self._signature_ids
+        unseen = list(dict.fromkeys(signature for _, _, signature, _, _ in signed if signature not in known))
+        known.update(zip(unseen, identity.insert_signatures(self._connection, unseen), strict=True))
+        papers.insert_authorships(
+            self._connection,
+            (
+                AuthorshipRow(paper_id, position, known[signature], author.name, shown, author.affiliation)
+                for paper_id, position, signature, author, shown in signed
+            ),
+        )

@@ -1,0 +1,32 @@
+"""Streaming XML for the readers that need it."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from meikan.errors import InputError
+
+Element = Any
+
+
+def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Element]:
+    """Yield each element with one of these tags, then free it. Nothing outside the file is ever read."""
+    try:
+        for _, element in etree.iterparse(
+            stream, tag=tags, resolve_entities="internal", load_dtd=False, no_network=True
+        ):
+            yield element
+            element.clear()
+            previous = element.getprevious()
+            if previous is not None and previous.tag in tags:
+                element.getparent().remove(previous)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{name} line {error.lineno}: not well-formed XML: {error.msg}") from error
+
+
+def text_of(element: Element | None, path: str = ".") -> str:
+    """The text of the first element at `path`, with inline markup removed."""
+    found = None if element is None else element.find(path)
+    return "" if found is None else " ".join("".join(found.itertext()).split())

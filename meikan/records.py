@@ -1,0 +1,185 @@
+"""What goes in: papers and their authors, checked and tidied on construction."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+from meikan.errors import InputError
+
+DEFAULT_SOURCE = "local"
+MAX_LABEL_CHARACTERS = 500
+"""The longest id, personal name or venue. These are index keys, which PostgreSQL bounds."""
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_ORCID = re.compile(r"(?:.*ORCID\.ORG/)?(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])/?")
+_ISSN = re.compile(r"(\d{4})[- ]?(\d{3}[\dX])")
+_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
+
+
+def _shown(value: object) -> str:
+    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    return text if len(text) <= 60 else text[:60] + "…"
+
+
+def _text(field: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise InputError(f"{field} must be text, got {_shown(value)}")
+    text = str(value)
+    if not text.isascii() and _SURROGATE.search(text):
+        raise InputError(f"{field} is not valid UTF-8; save the file as UTF-8")
+    # PostgreSQL cannot store NUL.
+    return text.replace("\0", " ").strip() or None
+
+
+def _line(field: str, value: object) -> str | None:
+    text = _text(field, value)
+    return text and " ".join(text.split())
+
+
+def clean_label(field: str, value: object) -> str | None:
+    """One short line of text, or None where the value is blank."""
+    text = _line(field, value)
+    if text and len(text) > MAX_LABEL_CHARACTERS:
+        raise InputError(f"{field} is longer than {MAX_LABEL_CHARACTERS} characters: {_shown(text)}")
+    return text
+
+
+def parse_year(value: object) -> int | None:
+    """The year in a number or in a date of any spelling that holds exactly one."""
+    text = "" if value is None else unicodedata.normalize("NFKC", str(value)).strip()
+    if not text:
+        return None
+    years = set(_YEAR.findall(text))
+    if len(years) != 1 or not isinstance(value, str | int | float):
+        raise InputError(f"year must be a four-digit number, got {_shown(value)}")
+    return int(years.pop())
+
+
+def _code(pattern: re.Pattern[str], text: str | None) -> str | None:
+    found = text and pattern.fullmatch(unicodedata.normalize("NFKC", text).upper())
+    return "-".join(found.groups()) if found else None
+
+
+def parse_orcid(text: str | None) -> str | None:
+    """An ORCID in its usual spelling, or None if the text is not one."""
+    return _code(_ORCID, text)
+
+
+def parse_issn(text: str | None) -> str | None:
+    """An ISSN in its usual spelling, or None if the text is not one."""
+    return _code(_ISSN, text)
+
+
+def _assign(record: object, **values: object) -> None:
+    for name, value in values.items():
+        object.__setattr__(record, name, value)
+
+
+def _known_keys(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    names = {field.name for field in fields(kind)}
+    folded = {str(key).strip().lower(): value for key, value in values.items()}
+    return {key: value for key, value in folded.items() if key in names}
+
+
+@dataclass(frozen=True)
+class Author:
+    """A name as printed on one paper. `id` is the source's own id for the person."""
+
+    name: str
+    id: str | None = None
+    orcid: str | None = None
+    affiliation: str | None = None
+
+    def __post_init__(self) -> None:
+        name = clean_label("an author's name", self.name)
+        if not name:
+            raise InputError("an author has no name")
+        orcid = _line("orcid", self.orcid)
+        if orcid and not parse_orcid(orcid):
+            raise InputError(f"orcid must look like 0000-0002-1825-0097, got {_shown(orcid)}")
+        _assign(
+            self,
+            name=name,
+            id=clean_label("an author's id", self.id),
+            orcid=parse_orcid(orcid),
+            affiliation=_line("affiliation", self.affiliation),
+        )
+
+
+def _author(value: object) -> Author:
+    if isinstance(value, Author):
+        return value
+    if isinstance(value, str):
+        return Author(value)
+    if isinstance(value, Mapping):
+        return Author(**{"name": "", **_known_keys(Author, value)})
+    raise InputError(f'an author must be a name or an object with "name", got {_shown(value)}')
+
+
+@dataclass(frozen=True, init=False)
+class Paper:
+    """One paper. Only a title or some text is required."""
+
+    id: str | None
+    title: str | None
+    abstract: str | None
+    text: str | None
+    year: int | None
+    venue: str | None
+    issn: str | None
+    doi: str | None
+    url: str | None
+    authors: tuple[Author, ...]
+
+    def __init__(
+        self,
+        *,
+        id: str | int | None = None,
+        title: str | None = None,
+        abstract: str | None = None,
+        text: str | None = None,
+        year: int | str | None = None,
+        venue: str | None = None,
+        issn: str | None = None,
+        doi: str | None = None,
+        url: str | None = None,
+        authors: Sequence[Author | str | Mapping[str, str | None]] | None = None,
+    ) -> None:
+        if authors and not isinstance(authors, list | tuple):
+            raise InputError(f'authors must be a list, such as ["A B", "C D"], got {_shown(authors)}')
+        issn = _line("issn", issn)
+        if issn and not parse_issn(issn):
+            raise InputError(f"issn must look like 1234-567X, got {_shown(issn)}")
+        _assign(
+            self,
+            id=clean_label("id", id),
+            title=_line("title", title),
+            abstract=_text("abstract", abstract),
+            text=_text("text", text),
+            year=parse_year(year),
+            venue=clean_label("venue", venue),
+            issn=parse_issn(issn),
+            doi=_DOI_PREFIX.sub("", clean_label("doi", doi) or "") or None,
+            url=_line("url", url),
+            authors=tuple(_author(a) for a in authors or () if not isinstance(a, str) or a.strip()),
+        )
+        if not (self.title or self.abstract or self.text):
+            raise InputError("a paper needs a title, an abstract or a text")
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Paper":
+        """Read a JSON Lines record. Unknown keys are ignored."""
+        return cls(**_known_keys(cls, values))
+
+
+class Record(NamedTuple):
+    """A paper as a reader found it. `source` is set by formats whose ids are global."""
+
+    paper: Paper
+    where: str
+    source: str | None = None

@@ -1,0 +1,110 @@
+"""Text to terms: MeCab base forms for Japanese, Snowball stems for the rest.
+
+A *form* is a word as it was written, after NFKC; a *term* is what it is counted as.
+"""
+
+import re
+import threading
+import unicodedata
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from itertools import count
+from typing import Any, NamedTuple
+
+import Stemmer
+
+from meikan.text.normalize import JAPANESE, fold
+
+_RULES = 1
+"""Raise this with any change that gives other terms, so that stored tokens are made again."""
+
+MAX_WORD_CHARACTERS = 64
+
+# A word has a letter, and keeps a version number (GPT-4) or sign (C++). The SQL function
+# meikan_store.query_weights holds the same pattern.
+_LETTER = f"[^\\W_{JAPANESE}]"
+_TAIL = r"(?:-[0-9]+(?:\.[0-9]+)?(?![A-Za-z0-9])|\+\+|#(?![A-Za-z0-9]))?"
+_WORD = re.compile(f"({_LETTER}+{_TAIL})(?:['’]s\\b)?")
+_ASCII_WORD = re.compile(f"([A-Za-z0-9]+{_TAIL})(?:'s\\b)?")
+# MeCab's time is quadratic in a run of one character class, so runs are fed in bounded pieces.
+_JAPANESE_RUN = re.compile(f"([{JAPANESE}]{{1,1000}})")
+_WRAPPED_LINE = re.compile(f"\\r?\\n(?=[{JAPANESE}])(?:(?<=[{JAPANESE}]\\n)|(?<=[{JAPANESE}]\\r\\n))")
+_LONG_VOWEL_END = re.compile("([\u30a1-\u30fa\u30fc]{3,})\u30fc")
+
+_local = threading.local()
+
+
+class Token(NamedTuple):
+    form: str
+    term: str
+
+
+class TokenBatch(NamedTuple):
+    """Many texts at once. Text i is `lengths[i]` consecutive entries of `indexes`, which point into
+    `tokens`; None there stands for something that is no word, such as a bare number."""
+
+    tokens: list[Token | None]
+    indexes: "array[int]"
+    lengths: list[int]
+
+
+@cache
+def tokenizer_version() -> str:
+    from importlib.metadata import version
+
+    return f"rules {_RULES}, ipadic {version('ipadic')}, pystemmer {version('pystemmer')}"
+
+
+def _tagger() -> Any:
+    if not hasattr(_local, "tagger"):
+        import ipadic
+        import MeCab
+
+        _local.tagger = MeCab.Tagger(ipadic.MECAB_ARGS + r' -F "%m\\t%f[6]\\n" -U "%m\\t%m\\n" -E ""')
+    return _local.tagger
+
+
+def _words(text: str) -> list[str]:
+    """Words in order. A Japanese one is its form, a tab and its base form."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    text = _WRAPPED_LINE.sub("", unicodedata.normalize("NFKC", text))
+    pieces = _JAPANESE_RUN.split(text)
+    words: list[str] = _WORD.findall(pieces[0])
+    if len(pieces) > 1:
+        parse = _tagger().parse
+        for run, rest in zip(pieces[1::2], pieces[2::2], strict=True):
+            words += parse(run).splitlines()
+            words += _WORD.findall(rest)
+    return words
+
+
+def _token(word: str) -> Token | None:
+    form, _, base = word.partition("\t")
+    if len(form) > MAX_WORD_CHARACTERS or not any(map(str.isalpha, form)):
+        return None
+    if base:
+        # ユーザー and ユーザ are one word.
+        short = _LONG_VOWEL_END.fullmatch(base)
+        return Token(form, short[1] if short else base)
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    term = _local.stemmer.stemWord(fold(form))
+    return Token(form, term) if term else None
+
+
+def tokenize(text: str) -> list[Token]:
+    return [token for token in map(_token, _words(text)) if token]
+
+
+def tokenize_batch(texts: Iterable[str]) -> TokenBatch:
+    """`tokenize` for many texts, stemming each distinct word once, in a form that is cheap to pickle."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    indexes, lengths = array("i"), []
+    for text in texts:
+        words = _words(text)
+        indexes.extend(map(numbers.__getitem__, words))
+        lengths.append(len(words))
+    return TokenBatch([_token(word) for word in numbers], indexes, lengths)
