@@ -38,7 +38,9 @@ def unpack_vector(packed: bytes) -> NDArray[np.float32]:
     return Vector.from_binary(packed).to_numpy()
 
 
-def copy_in(connection: Connection, table: str, columns: dict[str, str], rows: Iterable[Sequence[Any]]) -> None:
+def copy_in(
+    connection: Connection, table: str, columns: dict[str, str], rows: Iterable[Sequence[Any]]
+) -> None:
     """Write rows. `columns` maps names to types; "bytea" carries a value that is already packed."""
     with connection.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT BINARY)") as copy:
         copy.set_types(list(columns.values()))

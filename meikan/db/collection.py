@@ -41,7 +41,11 @@ CURRENT_PAPERS = """
 
 def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:
     """A build's papers, or without a build the papers as they are now. 0 stands for no year or venue."""
-    papers = CURRENT_PAPERS if build_id is None else f"SELECT * FROM meikan_store.build_papers WHERE build_id = {build_id:d}"
+    papers = (
+        CURRENT_PAPERS
+        if build_id is None
+        else f"SELECT * FROM meikan_store.build_papers WHERE build_id = {build_id:d}"
+    )
     query = f"""
         SELECT p.place::int, p.paper_id, p.tokens_id, coalesce(p.year, 0), coalesce(p.venue_id, 0),
                cardinality(t.title), cardinality(t.abstract), t.title || t.abstract || t.body, p.researcher_ids
@@ -49,8 +53,12 @@ def read_collection(connection: Connection, build_id: int | None = None) -> Stor
     """
     types = ["int4", "int4", "int8", "int4", "int4", "int4", "int4", "bytea", "bytea"]
     rows = sorted(copy_out(connection, query, types))
-    _, paper_ids, tokens_ids, *numbers, tokens, authors = zip(*rows, strict=True) if rows else [()] * len(types)
-    [(order,)] = copy_out(connection, "SELECT array(SELECT term_id FROM meikan_store.terms ORDER BY term)", ["bytea"])
+    _, paper_ids, tokens_ids, *numbers, tokens, authors = (
+        zip(*rows, strict=True) if rows else [()] * len(types)
+    )
+    [(order,)] = copy_out(
+        connection, "SELECT array(SELECT term_id FROM meikan_store.terms ORDER BY term)", ["bytea"]
+    )
     years, venue_ids, title_lengths, abstract_lengths = (np.array(column, np.int32) for column in numbers)
     return StoredCollection(
         np.array(paper_ids, np.int32),

@@ -17,7 +17,9 @@ class Signature(NamedTuple):
 
 
 def all_signature_ids(connection: Connection) -> dict[Signature, int]:
-    rows = connection.execute("SELECT signature_id, name_key, id_source, author_id, orcid FROM meikan_store.signatures")
+    rows = connection.execute(
+        "SELECT signature_id, name_key, id_source, author_id, orcid FROM meikan_store.signatures"
+    )
     return {Signature(*signature): signature_id for signature_id, *signature in rows}
 
 

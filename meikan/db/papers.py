@@ -98,7 +98,9 @@ def replace_papers(connection: Connection, rows: Sequence[PaperRow]) -> None:
 
 def insert_authorships(connection: Connection, rows: Iterable[AuthorshipRow]) -> None:
     types = ("int4", "int4", "int4", "text", "text", "text")
-    copy_in(connection, "meikan_store.authorships", dict(zip(AuthorshipRow._fields, types, strict=True)), rows)
+    copy_in(
+        connection, "meikan_store.authorships", dict(zip(AuthorshipRow._fields, types, strict=True)), rows
+    )
 
 
 def mark_changed(connection: Connection) -> None:

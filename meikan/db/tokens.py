@@ -58,7 +58,9 @@ def insert_terms(connection: Connection, terms: Iterable[tuple[int, str]]) -> No
     copy_in(connection, "meikan_store.terms", {"term_id": "int4", "term": "text"}, terms)
 
 
-def insert_tokens(connection: Connection, paper_ids: Sequence[int], fields: Iterable[NDArray[np.int32]]) -> None:
+def insert_tokens(
+    connection: Connection, paper_ids: Sequence[int], fields: Iterable[NDArray[np.int32]]
+) -> None:
     """`fields` holds three arrays of term ids for each paper: title, abstract and body."""
     packed: Iterator[bytes] = map(pack_ints, fields)
     columns = {"paper_id": "int4", "title": "bytea", "abstract": "bytea", "body": "bytea"}

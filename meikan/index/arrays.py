@@ -71,7 +71,9 @@ class Ragged:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        return Ragged(self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
+        return Ragged(
+            self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets
+        )
 
     def where(self, keep: Mask) -> "Ragged":
         """The same rows, with only the values that `keep` marks."""
@@ -80,6 +82,8 @@ class Ragged:
     def counts(self, columns: int) -> Sparse:
         """How often each value occurs in each row. Negative values, which stand for unknown ones, are left out."""
         known = self.where(self.values >= 0) if self.values.min(initial=0) < 0 else self
-        matrix = csr(np.ones(len(known.values), np.float32), known.values.copy(), known.offsets.copy(), columns)
+        matrix = csr(
+            np.ones(len(known.values), np.float32), known.values.copy(), known.offsets.copy(), columns
+        )
         matrix.sum_duplicates()
         return matrix.copy()  # Lets go of the arrays that held the duplicates.

@@ -40,4 +40,6 @@ class People:
         """Equation 3: each researcher is the mean of their papers' vectors."""
         lengths = self.papers.lengths
         shares = np.repeat(1 / lengths, lengths).astype(np.float32)
-        return multiply(csr(shares, self.papers.values, self.papers.offsets, len(paper_vectors)), paper_vectors)
+        return multiply(
+            csr(shares, self.papers.values, self.papers.offsets, len(paper_vectors)), paper_vectors
+        )

@@ -14,7 +14,10 @@ def random_split(collection: Collection, seed: int, most: int) -> tuple[Ints, In
     Seeds 0 to 5 hold out different sixths of one shuffle, and so on. Papers with the same title stay together.
     """
     numbers: dict[bytes | int, int] = {}
-    titles = (collection.tokens.row(row)[:length].tobytes() or row for row, length in enumerate(collection.title_lengths))
+    titles = (
+        collection.tokens.row(row)[:length].tobytes() or row
+        for row, length in enumerate(collection.title_lengths)
+    )
     works = np.array([numbers.setdefault(title, len(numbers)) for title in titles], np.int64)
     shuffle, fold = divmod(seed, FOLDS)
     chosen = np.random.default_rng(shuffle).permutation(len(numbers))[fold::FOLDS][:most]

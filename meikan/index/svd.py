@@ -97,7 +97,9 @@ def _iterate(matrix: Sparse, count: int, seed: int, advance: Advance) -> tuple[F
     return _orthogonalise(image @ (axes / roots).astype(np.float32), count)
 
 
-def truncated_svd(matrix: Sparse, count: int, *, seed: int = 0, advance: Advance = ignore) -> tuple[Floats, Floats]:
+def truncated_svd(
+    matrix: Sparse, count: int, *, seed: int = 0, advance: Advance = ignore
+) -> tuple[Floats, Floats]:
     """Σ, of shape (k,), and V, of shape (columns, k), where k is `count` or the rank if that is lower.
 
     A matrix with a short side is decomposed exactly, through that side's Gram matrix.

@@ -131,7 +131,9 @@ class Loader:
         paper = incoming.record.paper
         name = paper.venue or paper.issn
         if name and (name, paper.issn) not in self._venue_ids:
-            self._venue_ids[name, paper.issn] = venues.venue_for(self._connection, name, squash(name), paper.issn)
+            self._venue_ids[name, paper.issn] = venues.venue_for(
+                self._connection, name, squash(name), paper.issn
+            )
         venue_id = self._venue_ids[name, paper.issn] if name else None
         return PaperRow(paper_id, incoming.key, incoming.digest, venue_id, paper)
 
@@ -140,7 +142,9 @@ class Loader:
         for row in rows:
             for position, author in enumerate(row.paper.authors, 1):
                 key, shown = _spellings(author.name)
-                signature = Signature(key, row.key[0] if author.id else "", author.id or "", author.orcid or "")
+                signature = Signature(
+                    key, row.key[0] if author.id else "", author.id or "", author.orcid or ""
+                )
                 signed.append((row.paper_id, position, signature, author, shown))
         known = self._signature_ids
         unseen = list(dict.fromkeys(signature for _, _, signature, _, _ in signed if signature not in known))

@@ -3,11 +3,10 @@
 import logging
 import signal
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import closing
 from itertools import chain, count, islice
-from typing import Generator
 
 import numpy as np
 

@@ -16,6 +16,8 @@ SETTINGS = """
 # Set by meikan. Later lines override earlier ones.
 listen_addresses = ''
 unix_socket_permissions = 0700
+# The role shares its name with meikan's schema, which must not receive users' own tables.
+search_path = public
 
 # Bulk loads and scans of vectors
 shared_buffers = 256MB

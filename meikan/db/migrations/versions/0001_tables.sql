@@ -112,6 +112,7 @@ CREATE TABLE meikan_store.builds (
     space_id integer NOT NULL REFERENCES meikan_store.spaces,
     revision bigint NOT NULL,  -- state.revision when it was made
     options jsonb NOT NULL,    -- what the user asked for; the next ingest asks for the same
+    ranker jsonb NOT NULL,     -- the hybrid ranker's weights, by name
     papers integer NOT NULL,
     researchers integer NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()

@@ -1,0 +1,134 @@
+"""What comes out. The CLI's JSON has the same fields."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class PaperInfo(Result):
+    """A stored paper. `paper_id` is meikan's id for it, and `id` its source's."""
+
+    paper_id: int
+    id: str | None
+    title: str | None
+    year: int | None
+    venue: str | None
+    url: str | None
+
+
+@dataclass(frozen=True)
+class PaperMatch(PaperInfo):
+    """A paper that was found, with the query's words that occur in it."""
+
+    score: float
+    words: tuple[str, ...]
+    authors: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Researcher(Result):
+    researcher_id: int
+    name: str
+    papers: int
+    affiliation: str | None
+    orcid: str | None
+
+
+@dataclass(frozen=True)
+class Match(Researcher):
+    """A researcher who was found. `evidence` holds their papers that best show why."""
+
+    score: float
+    evidence: tuple[PaperMatch, ...]
+
+
+@dataclass(frozen=True)
+class Ranking(Result):
+    """Researchers, best first."""
+
+    build: int
+    unknown_words: tuple[str, ...]
+    matches: tuple[Match, ...]
+
+
+@dataclass(frozen=True)
+class PaperRanking(Ranking):
+    """The researchers for one paper given to `match`, with that paper's own id and title."""
+
+    id: str | None
+    title: str | None
+
+
+@dataclass(frozen=True)
+class PaperSearch(Result):
+    build: int
+    unknown_words: tuple[str, ...]
+    papers: tuple[PaperMatch, ...]
+
+
+@dataclass(frozen=True)
+class Term(Result):
+    """A word or phrase, in its commonest spelling."""
+
+    term: str
+    score: float
+
+
+@dataclass(frozen=True)
+class TermSearch(Result):
+    build: int
+    unknown_words: tuple[str, ...]
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class YearCount(Result):
+    year: int | None
+    papers: int
+
+
+@dataclass(frozen=True)
+class Coauthor(Researcher):
+    shared_papers: int
+
+
+@dataclass(frozen=True)
+class Profile(Researcher):
+    build: int
+    terms: tuple[Term, ...]
+    years: tuple[YearCount, ...]
+    publications: tuple[PaperInfo, ...]
+    coauthors: tuple[Coauthor, ...]
+    similar: tuple[Match, ...]
+
+
+@dataclass(frozen=True)
+class Status(Result):
+    """The counts of what is stored, and the active build. `stale` says that the build lags behind them."""
+
+    papers: int = 0
+    researchers: int = 0
+    venues: int = 0
+    build: int | None = None
+    stale: bool = False
+    dimensions: int | None = None
+    terms: int | None = None
+    min_count: int | None = None
+    encoder: str | None = None
+    built_at: str | None = None
+
+
+@dataclass(frozen=True)
+class IngestReport(Result):
+    """What became of the records that were read, and the state afterwards."""
+
+    added: int
+    replaced: int
+    unchanged: int
+    status: Status
