@@ -1,0 +1,86 @@
+import os
+import shutil
+import tempfile
+from itertools import count
+from pathlib import Path
+
+import hypothesis
+import platformdirs
+import psycopg
+import pytest
+
+from meikan.db.database import Database
+from meikan.db.embedded import EmbeddedServer, binaries
+from meikan.db.embedded.install import DEFAULT_MAJOR, OVERRIDE
+
+hypothesis.settings.register_profile("meikan", derandomize=True, deadline=None, max_examples=60)
+hypothesis.settings.load_profile("meikan")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_folders():
+    """Give the tests and their subprocesses empty data and cache folders, but the user's PostgreSQL."""
+    installed = [] if os.environ.get(OVERRIDE) else [binaries(major).parent for major in (17, DEFAULT_MAJOR)]
+    # pytest's own folders are private, and under root the server runs as another user.
+    home = Path(tempfile.mkdtemp(prefix="meikan-test-"))
+    home.chmod(0o755)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("MEIKAN_DB", raising=False)
+        patch.setenv("XDG_DATA_HOME", str(home / "data"))
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        cache = platformdirs.user_cache_path("meikan")
+        assert cache.is_relative_to(home), "upgrade platformdirs: this one ignores XDG_CACHE_HOME"
+        cache.mkdir(parents=True)
+        for prefix in installed:
+            (cache / prefix.name).symlink_to(prefix)
+        yield
+    shutil.rmtree(home)
+
+
+@pytest.fixture(scope="session")
+def server_url(tmp_path_factory):
+    """A server for the whole session. Its database `migrated` is the template of all the others."""
+    server = EmbeddedServer(tmp_path_factory.mktemp("server"))
+    url = server.acquire()
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute("ALTER SYSTEM SET fsync = off")
+        connection.execute("SELECT pg_reload_conf()")
+        connection.execute("CREATE DATABASE migrated")
+    template = Database(_with_name(url, "migrated"))
+    template.migrate()
+    template.close()
+    yield url
+    server.release()
+    shutil.rmtree(server.folder)
+
+
+def _with_name(url, name):
+    address, mark, options = url.partition("?")
+    return f"{address.rpartition('/')[0]}/{name}{mark}{options}"
+
+
+@pytest.fixture(scope="session")
+def new_database_url(server_url):
+    """Call it for the URL of a fresh, migrated database, or with `migrated=False` of an empty one."""
+    numbers = count(1)
+
+    def create(*, migrated=True):
+        name = f"test_{next(numbers)}"
+        template = "migrated" if migrated else "template0"
+        with psycopg.connect(server_url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return _with_name(server_url, name)
+
+    return create
+
+
+@pytest.fixture
+def database_url(new_database_url):
+    return new_database_url()
+
+
+@pytest.fixture
+def database(database_url):
+    database = Database(database_url)
+    yield database
+    database.close()
