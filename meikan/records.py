@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from meikan.errors import InputError
@@ -12,7 +12,6 @@ DEFAULT_SOURCE = "local"
 MAX_LABEL_CHARACTERS = 500
 """The longest id, personal name or venue. These are index keys, which PostgreSQL bounds."""
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _ORCID = re.compile(r"(?:.*ORCID\.ORG/)?(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])/?")
 _ISSN = re.compile(r"(\d{4})[- ]?(\d{3}[\dX])")
@@ -27,11 +26,13 @@ def _shown(value: object) -> str:
 def _text(field: str, value: object) -> str | None:
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, str | int):
+    if isinstance(value, bool) or not isinstance(value, (str, int)):
         raise InputError(f"{field} must be text, got {_shown(value)}")
     text = str(value)
-    if not text.isascii() and _SURROGATE.search(text):
-        raise InputError(f"{field} is not valid UTF-8; save the file as UTF-8")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{field} is not valid UTF-8; save the file as UTF-8") from None
     # PostgreSQL cannot store NUL.
     return text.replace("\0", " ").strip() or None
 
@@ -76,12 +77,11 @@ def parse_issn(text: str | None) -> str | None:
 
 
 def _assign(record: object, **values: object) -> None:
-    for name, value in values.items():
-        object.__setattr__(record, name, value)
+    vars(record).update(values)
 
 
-def _known_keys(kind: type, values: Mapping[str, Any]) -> dict[str, Any]:
-    names = {field.name for field in fields(kind)}
+def _known_keys(kind: "type[Author | Paper]", values: Mapping[str, Any]) -> dict[str, Any]:
+    names = kind.__dataclass_fields__
     folded = {str(key).strip().lower(): value for key, value in values.items()}
     return {key: value for key, value in folded.items() if key in names}
 

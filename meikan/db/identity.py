@@ -44,6 +44,19 @@ def signatures_in_use(connection: Connection) -> list[tuple[int, int | None, Sig
     return [(signature_id, researcher_id, Signature(*rest)) for signature_id, researcher_id, *rest in rows]
 
 
+def retired_signatures(connection: Connection) -> list[tuple[int, Signature]]:
+    """The last researcher and the content of each signature that is no longer on any paper."""
+    rows = connection.execute(
+        """
+        SELECT researcher_id, name_key, id_source, author_id, orcid
+        FROM meikan_store.signatures s
+        WHERE researcher_id IS NOT NULL
+          AND NOT EXISTS (SELECT FROM meikan_store.authorships a WHERE a.signature_id = s.signature_id)
+        """
+    )
+    return [(researcher_id, Signature(*rest)) for researcher_id, *rest in rows]
+
+
 def new_researchers(connection: Connection, count: int) -> list[int]:
     ids = new_ids(connection, "meikan_store.researchers", "researcher_id", count)
     copy_in(connection, "meikan_store.researchers", {"researcher_id": "int4"}, zip(ids))
@@ -51,13 +64,15 @@ def new_researchers(connection: Connection, count: int) -> list[int]:
 
 
 def assign_signatures(connection: Connection, researcher_of: Mapping[int, int]) -> None:
+    # psycopg adapts a list element by element, which is slow for a whole corpus.
+    arrays = ["{" + ",".join(map(str, ids)) + "}" for ids in (researcher_of, researcher_of.values())]
     connection.execute(
         """
         UPDATE meikan_store.signatures s SET researcher_id = new.researcher_id
         FROM unnest(%s::int[], %s::int[]) AS new (signature_id, researcher_id)
         WHERE s.signature_id = new.signature_id
         """,
-        [list(researcher_of), list(researcher_of.values())],
+        arrays,
     )
 
 
@@ -65,7 +80,8 @@ def redirect(connection: Connection, successor_of: Mapping[int, int]) -> None:
     """Let ids that lost all their signatures lead, in one step, to the people who took them."""
     pairs = [{"old": old, "new": new} for old, new in successor_of.items()]
     for statement in (
-        "UPDATE meikan_store.researchers SET merged_into = %(new)s WHERE researcher_id = %(old)s OR merged_into = %(old)s",
+        "UPDATE meikan_store.researchers SET merged_into = %(new)s "
+        "WHERE researcher_id = %(old)s OR merged_into = %(old)s",
         "UPDATE meikan_store.signatures SET researcher_id = %(new)s WHERE researcher_id = %(old)s",
     ):
         connection.cursor().executemany(statement, pairs)
@@ -96,7 +112,8 @@ def summarise_researchers(connection: Connection) -> None:
               IS DISTINCT FROM (now.name, now.orcid, now.affiliation, now.papers);
 
         UPDATE meikan_store.researchers r SET papers = 0
-        WHERE papers > 0 AND NOT EXISTS (SELECT FROM meikan.authorships a WHERE a.researcher_id = r.researcher_id);
+        WHERE papers > 0
+          AND NOT EXISTS (SELECT FROM meikan.authorships a WHERE a.researcher_id = r.researcher_id);
 
         ANALYZE meikan_store.researchers
         """

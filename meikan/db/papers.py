@@ -56,7 +56,8 @@ def find_stored(connection: Connection, keys: Sequence[Key]) -> dict[Key, Stored
     rows = connection.execute(
         """
         SELECT wanted.source, wanted.key, p.paper_id, p.digest, p.title,
-               array(SELECT (SELECT name_key FROM meikan_store.signatures s WHERE s.signature_id = a.signature_id)
+               array(SELECT (SELECT name_key FROM meikan_store.signatures s
+                             WHERE s.signature_id = a.signature_id)
                      FROM meikan_store.authorships a WHERE a.paper_id = p.paper_id ORDER BY a.position)
         FROM unnest(%s::text[], %s::text[]) AS wanted (source, key)
         CROSS JOIN LATERAL (
@@ -85,8 +86,9 @@ def insert_papers(connection: Connection, rows: Iterable[PaperRow]) -> None:
 
 def replace_papers(connection: Connection, rows: Sequence[PaperRow]) -> None:
     """Overwrite papers under their old ids, and retire their authorships and tokens."""
+    assignments = ", ".join(f"{name} = %s" for name in _COLUMNS)
     connection.cursor().executemany(
-        f"UPDATE meikan_store.papers SET {', '.join(f'{name} = %s' for name in _COLUMNS)} WHERE paper_id = %s",
+        f"UPDATE meikan_store.papers SET {assignments} WHERE paper_id = %s",
         [(*_values(row), row.paper_id) for row in rows],
     )
     ids = [row.paper_id for row in rows]

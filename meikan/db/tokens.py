@@ -28,7 +28,8 @@ def untokenised(connection: Connection) -> list[tuple[int, int]]:
     return connection.execute(
         """
         SELECT paper_id,
-               coalesce(octet_length(title), 0) + coalesce(octet_length(abstract), 0) + coalesce(octet_length(body), 0)
+               coalesce(octet_length(title), 0) + coalesce(octet_length(abstract), 0)
+               + coalesce(octet_length(body), 0)
         FROM meikan_store.papers p
         WHERE NOT EXISTS (SELECT FROM meikan_store.tokens t WHERE t.paper_id = p.paper_id AND t.is_current)
         ORDER BY paper_id
@@ -69,15 +70,23 @@ def insert_tokens(
 
 def count_forms(connection: Connection, counts: Mapping[tuple[int, str], int]) -> None:
     """Add to the number of times that each (term id, form) has been seen."""
-    connection.execute("CREATE TEMPORARY TABLE seen_forms (term_id int, form text, count bigint)")
+    columns = {"term_id": "int4", "form": "text", "count": "int8"}
     rows = ((term_id, form, count) for (term_id, form), count in counts.items())
-    copy_in(connection, "seen_forms", {"term_id": "int4", "form": "text", "count": "int8"}, rows)
+    if connection.execute("SELECT FROM meikan_store.term_forms LIMIT 1").rowcount:
+        connection.execute("CREATE TEMPORARY TABLE seen_forms (term_id int, form text, count bigint)")
+        copy_in(connection, "seen_forms", columns, rows)
+        connection.execute(
+            """
+            MERGE INTO meikan_store.term_forms f
+            USING seen_forms s ON f.term_id = s.term_id AND f.form = s.form
+            WHEN MATCHED THEN UPDATE SET count = f.count + s.count
+            WHEN NOT MATCHED THEN INSERT VALUES (s.term_id, s.form, s.count);
+            DROP TABLE seen_forms
+            """
+        )
+    else:
+        copy_in(connection, "meikan_store.term_forms", columns, rows)
     connection.execute(
-        """
-        MERGE INTO meikan_store.term_forms f USING seen_forms s ON f.term_id = s.term_id AND f.form = s.form
-        WHEN MATCHED THEN UPDATE SET count = f.count + s.count
-        WHEN NOT MATCHED THEN INSERT VALUES (s.term_id, s.form, s.count);
-        DROP TABLE seen_forms;
-        ANALYZE meikan_store.terms, meikan_store.term_forms, meikan_store.tokens (tokens_id, paper_id, is_current)
-        """
+        "ANALYZE meikan_store.terms, meikan_store.term_forms, "
+        "meikan_store.tokens (tokens_id, paper_id, is_current)"
     )

@@ -77,6 +77,28 @@ def inherit_ids(
     return kept
 
 
+def _revive_ids(
+    groups: Sequence[Sequence[int]],
+    signatures: Sequence[Signature],
+    kept: list[int | None],
+    retired: Sequence[tuple[int, Signature]],
+) -> None:
+    """Give a group without an id that of a retired signature which would have been the same person.
+
+    Correcting someone's only paper, say by adding their ORCID, so leaves their id as it was.
+    """
+    taken = set(kept)
+    waiting = {group[0]: number for number, group in enumerate(groups) if kept[number] is None}
+    if not (waiting and retired):
+        return
+    for person in group_signatures([*signatures, *(signature for _, signature in retired)]):
+        heirs = (waiting[member] for member in person if member in waiting)
+        free = {retired[member - len(signatures)][0] for member in person if member >= len(signatures)}
+        for heir, old_id in zip(heirs, sorted(free - taken), strict=False):
+            kept[heir] = old_id
+            taken.add(old_id)
+
+
 def resolve_researchers(connection: Connection) -> None:
     """Give every signature in use its researcher."""
     rows = identity.signatures_in_use(connection)
@@ -84,6 +106,7 @@ def resolve_researchers(connection: Connection) -> None:
     signatures = [signature for _, _, signature in rows]
     groups = group_signatures(signatures)
     kept = inherit_ids(groups, signatures, old_ids)
+    _revive_ids(groups, signatures, kept, identity.retired_signatures(connection))
     fresh = iter(identity.new_researchers(connection, kept.count(None)))
     alive = set(kept)
     moved: dict[int, int] = {}

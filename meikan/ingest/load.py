@@ -31,11 +31,12 @@ class _Incoming(NamedTuple):
 
 @lru_cache(maxsize=1 << 17)
 def _spellings(printed: str) -> tuple[str, str]:
-    return name_key(printed), display_name(printed)
+    shown = display_name(printed)
+    return name_key(shown), shown
 
 
-def _hash(values: object) -> bytes:
-    return hashlib.sha256(json.dumps(values).encode()).digest()[:16]
+def _hash(values: object, text: str = "") -> bytes:
+    return hashlib.sha256(json.dumps(values).encode() + text.encode()).digest()[:16]
 
 
 def paper_key(paper: Paper) -> str:
@@ -50,7 +51,10 @@ def paper_key(paper: Paper) -> str:
 def _digest(paper: Paper) -> bytes:
     # Empty fields are left out, so that a field added in a later release changes no stored digest.
     authors = [{name: value for name, value in vars(author).items() if value} for author in paper.authors]
-    return _hash({name: value for name, value in vars(paper).items() if value} | {"authors": authors})
+    fields = {name: value for name, value in vars(paper).items() if value} | {"authors": authors}
+    # Escaping a full text as JSON would cost more than hashing it.
+    fields.pop("text", None)
+    return _hash(fields, paper.text or "")
 
 
 def _batches(records: Iterable[Record], default_source: str) -> Iterator[list[_Incoming]]:
@@ -70,12 +74,15 @@ def _batches(records: Iterable[Record], default_source: str) -> Iterator[list[_I
 
 def _refuse_stranger(incoming: _Incoming, stored: StoredPaper) -> None:
     paper = incoming.record.paper
-    same_title = squash(paper.title or "") == squash(stored.title or "")
-    same_authors = bool(paper.authors) and {name_key(a.name) for a in paper.authors} == set(stored.name_keys)
-    if not (same_title or same_authors):
+    titles = squash(paper.title or ""), squash(stored.title or "")
+    authors = {name_key(author.name) for author in paper.authors}, set(stored.name_keys)
+    # A field that both versions lack shows nothing either way.
+    agreements = [new == old for new, old in (titles, authors) if new or old]
+    if agreements and not any(agreements):
         source, key = incoming.key
+        other = f'"{stored.title}"' if stored.title else "an untitled paper"
         raise InputError(
-            f'{incoming.record.where}: the id "{key}" already belongs to "{stored.title}" in the source '
+            f'{incoming.record.where}: the id "{key}" already belongs to {other} in the source '
             f'"{source}", and both title and authors differ. If this is another paper, give its file a '
             "--source of its own; to overwrite the stored one, use --replace."
         )

@@ -33,26 +33,34 @@ def _is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
+def _files(name: str) -> list[Source]:
+    # Path would take an empty name, as from an unset shell variable, for the current folder.
+    if not name:
+        raise InputError("the name of a file is empty")
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    if not path.exists():
+        raise InputError(f"{name}: no such file or folder")
+    if not path.is_dir():
+        return [Source(str(path), path.stat().st_size if path.is_file() else None)]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise InputError(f"{name}: the folder holds no files")
+    return [Source(str(file), file.stat().st_size, in_folder=True) for file in files]
+
+
 def expand(locations: Iterable[str | os.PathLike[str]]) -> list[Source]:
     """Replace each folder by the files below it, in name order and without hidden ones."""
     sources = []
-    for name in map(os.fspath, locations):
-        path = Path(name).expanduser()
-        if _is_url(name):
-            sources.append(Source(name, None))
-        elif path.is_dir():
-            files = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            ]
-            if not files:
-                raise InputError(f"{name}: the folder holds no files")
-            sources += [Source(str(file), file.stat().st_size, in_folder=True) for file in files]
-        elif path.exists():
-            sources.append(Source(str(path), path.stat().st_size if path.is_file() else None))
-        else:
-            raise InputError(f"{name}: no such file or folder")
+    for location in locations:
+        name = os.fspath(location)
+        try:
+            sources += [Source(name, None)] if _is_url(name) else _files(name)
+        except OSError as error:
+            raise InputError(f"{name}: cannot read: {error.strerror or error}") from error
     return sources
 
 
@@ -99,7 +107,7 @@ def open_source(source: Source, advance: Advance = ignore) -> Iterator[io.Buffer
                 chunks = _download(source.name, stack)
             else:
                 chunks = _read(stack.enter_context(Path(source.name).open("rb")))
-            stream = io.BufferedReader(_Chunks(chunks, advance), _CHUNK_BYTES)
+            stream: io.BufferedReader[Any] = io.BufferedReader(_Chunks(chunks, advance), _CHUNK_BYTES)
             for magic, decompress in _DECOMPRESSORS.items():
                 if stream.peek().startswith(magic):
                     plain = stack.enter_context(decompress(stream))

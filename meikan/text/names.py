@@ -12,13 +12,15 @@ _SUFFIX = re.compile(r"(?i:jr|sr)\.?|II|III|IV|2nd|3rd")
 def join_name(given: str, family: str) -> str:
     """Put a name in its own language's order."""
     whole = given + family
-    family_first = _FAMILY_FIRST.search(whole) and not _LATIN.search(whole)
+    family_first = not whole.isascii() and _FAMILY_FIRST.search(whole) and not _LATIN.search(whole)
     return (f"{family} {given}" if family_first else f"{given} {family}").strip()
 
 
 def display_name(printed: str) -> str:
     """`Family, Given` becomes `Given Family`, and `黒橋, 禎夫` becomes `黒橋 禎夫`."""
-    parts = [part.strip() for part in re.split("[,，]", printed) if part.strip()]
+    parts = [part for part in map(str.strip, printed.replace("，", ",").split(",")) if part]
+    if len(parts) == 1:
+        return parts[0]
     suffixes = [part for part in parts[1:] if _SUFFIX.fullmatch(part)]
     names = [part for part in parts if part not in suffixes]
     if len(names) == 2:

@@ -4,6 +4,7 @@ A *form* is a word as it was written, after NFKC; a *term* is what it is counted
 """
 
 import re
+import struct
 import threading
 import unicodedata
 from array import array
@@ -33,6 +34,11 @@ _JAPANESE_RUN = re.compile(f"([{JAPANESE}]{{1,1000}})")
 _WRAPPED_LINE = re.compile(f"\\r?\\n(?=[{JAPANESE}])(?:(?<=[{JAPANESE}]\\n)|(?<=[{JAPANESE}]\\r\\n))")
 _LONG_VOWEL_END = re.compile("([\u30a1-\u30fa\u30fc]{3,})\u30fc")
 
+# ASCII that takes no part in the patterns above, and so can be blanked without changing a word.
+_SEPARATORS = bytes(byte for byte in range(128) if not re.match(r"[\w'+#.\r\n-]", chr(byte)))
+_BLANK_SEPARATORS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_BREAK_BEFORE_ASCII = re.compile(rb"\n(?![\x80-\xff])")
+
 _local = threading.local()
 
 
@@ -41,9 +47,17 @@ class Token(NamedTuple):
     term: str
 
 
+class WordBatch(NamedTuple):
+    """Many texts at once, in a form that is cheap to pickle. Text i is `lengths[i]` consecutive entries
+    of `indexes`, which point into the distinct `words`."""
+
+    words: list[str]
+    indexes: "array[int]"
+    lengths: list[int]
+
+
 class TokenBatch(NamedTuple):
-    """Many texts at once. Text i is `lengths[i]` consecutive entries of `indexes`, which point into
-    `tokens`; None there stands for something that is no word, such as a bare number."""
+    """A `WordBatch` with `token_of` each word."""
 
     tokens: list[Token | None]
     indexes: "array[int]"
@@ -81,7 +95,8 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _token(word: str) -> Token | None:
+def token_of(word: str) -> Token | None:
+    """The token of a word from `split_batch`, or None for what is not counted, such as a bare number."""
     form, _, base = word.partition("\t")
     if len(form) > MAX_WORD_CHARACTERS or not any(map(str.isalpha, form)):
         return None
@@ -96,15 +111,42 @@ def _token(word: str) -> Token | None:
 
 
 def tokenize(text: str) -> list[Token]:
-    return [token for token in map(_token, _words(text)) if token]
+    return [token for token in map(token_of, _words(text)) if token]
+
+
+class _ChunkWords(dict[bytes, bytes]):
+    """For each chunk of UTF-8, the numbers of its words as packed integers."""
+
+    def __init__(self) -> None:
+        self.numbers: defaultdict[str, bytes] = defaultdict(map(struct.Struct("i").pack, count()).__next__)
+
+    def __missing__(self, chunk: bytes) -> bytes:
+        text = chunk.decode(errors="surrogatepass")
+        if chunk.isalnum():
+            packed = self.numbers[text]
+        else:
+            packed = b"".join(map(self.numbers.__getitem__, _words(text)))
+        self[chunk] = packed
+        return packed
+
+
+def split_batch(texts: Iterable[str]) -> WordBatch:
+    """The words of many texts.
+
+    No word spans a space, so NFKC and the patterns, which are slow, see each distinct chunk just once.
+    """
+    known = _ChunkWords()
+    indexes, lengths = array("i"), []
+    for text in texts:
+        spaced = text.encode(errors="surrogatepass").translate(_BLANK_SEPARATORS)
+        chunks = _BREAK_BEFORE_ASCII.sub(b" ", spaced).replace(b". ", b"  ").split(b" ")
+        packed = b"".join(map(known.__getitem__, filter(None, chunks)))
+        indexes.frombytes(packed)
+        lengths.append(len(packed) // indexes.itemsize)
+    return WordBatch(list(known.numbers), indexes, lengths)
 
 
 def tokenize_batch(texts: Iterable[str]) -> TokenBatch:
-    """`tokenize` for many texts, stemming each distinct word once, in a form that is cheap to pickle."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    indexes, lengths = array("i"), []
-    for text in texts:
-        words = _words(text)
-        indexes.extend(map(numbers.__getitem__, words))
-        lengths.append(len(words))
-    return TokenBatch([_token(word) for word in numbers], indexes, lengths)
+    """`tokenize` for many texts, stemming each distinct word once."""
+    words, indexes, lengths = split_batch(texts)
+    return TokenBatch([token_of(word) for word in words], indexes, lengths)

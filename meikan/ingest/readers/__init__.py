@@ -32,6 +32,8 @@ def _why_unreadable(head: bytes) -> str:
         return "the file is empty"
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "the file is UTF-16; save it as UTF-8"
+    if head.startswith(b"PK\3\4") or head[257:262] == b"ustar":
+        return "the file is a zip or tar archive; unpack it and give the folder"
     start = head.strip().splitlines()[0][:40].decode(errors="replace")
     return f"not JSON Lines (one object a line), ACL Anthology XML or PubMed XML; it starts with {start!r}"
 

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from meikan.errors import InputError, located
 from meikan.ingest.readers.xml import Element, elements, text_of
@@ -18,22 +19,24 @@ def anthology_id(collection: str, volume: str, paper: str) -> str:
     return f"{collection}-{volume.zfill(2 if wide else 1)}{paper.zfill(2 if wide else 3)}"
 
 
-def _paper(element: Element) -> Paper:
-    volume = element.getparent()
+def _year_and_venue(volume: Element) -> tuple[str, str]:
+    # Workshops list the catch-all "ws" beside their own acronym.
+    venues = [text_of(venue) for venue in volume.iterfind("meta/venue")]
+    venue = next((venue for venue in venues if venue != "ws"), "")
+    return text_of(volume, "meta/year"), venue.upper() or text_of(volume, "meta/booktitle")
+
+
+def _paper(element: Element, year: str, venue: str) -> Paper:
     parts = [node.get("id") for node in (*reversed(list(element.iterancestors())), element)]
     if len(parts) != 3 or not all(parts):
         raise InputError("a <paper> must sit in a <volume> in a <collection>, each with an id")
     paper_id = anthology_id(*parts)
-    meta = volume.find("meta")
-    # Workshops list the catch-all "ws" beside their own acronym.
-    venues = [text_of(venue) for venue in volume.iterfind("meta/venue")]
-    venue = next((venue for venue in venues if venue != "ws"), "")
     return Paper(
         id=paper_id,
         title=text_of(element, "title"),
         abstract=text_of(element, "abstract"),
-        year=text_of(meta, "year"),
-        venue=venue.upper() or text_of(meta, "booktitle"),
+        year=year,
+        venue=venue,
         doi=text_of(element, "doi"),
         url=f"https://aclanthology.org/{paper_id}/",
         authors=[
@@ -45,8 +48,9 @@ def _paper(element: Element) -> Paper:
 
 
 def read_acl(stream: io.BufferedReader, name: str) -> Iterator[Record]:
+    year_and_venue = lru_cache(maxsize=1)(_year_and_venue)
     for element in elements(stream, name, "paper"):
         where = f"{name} line {element.sourceline}"
         with located(where):
-            paper = _paper(element)
+            paper = _paper(element, *year_and_venue(element.getparent()))
         yield Record(paper, where, "acl")

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from meikan.errors import InputError, located
 from meikan.records import Paper, Record
 
+# Python writes a data frame's missing values as NaN.
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
+
 
 def read_jsonl(stream: io.BufferedReader, name: str) -> Iterator[Record]:
     # Undecodable bytes pass through as surrogates, which Paper refuses with this line's number.
@@ -17,7 +20,7 @@ def read_jsonl(stream: io.BufferedReader, name: str) -> Iterator[Record]:
         where = f"{name} line {number}"
         with located(where):
             try:
-                values = json.loads(line.removeprefix("\ufeff"))
+                values = _DECODER.decode(line.removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "nested too deeply, or a number is too long")
                 raise InputError(f"not valid JSON ({cause}); each line must be one whole object") from error

@@ -15,7 +15,12 @@ def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Eleme
     """Yield each element with one of these tags, then free it. Nothing outside the file is ever read."""
     try:
         for _, element in etree.iterparse(
-            stream, tag=tags, resolve_entities="internal", load_dtd=False, no_network=True
+            stream,
+            tag=tags,
+            remove_comments=True,
+            resolve_entities="internal",
+            load_dtd=False,
+            no_network=True,
         ):
             yield element
             element.clear()
@@ -28,5 +33,11 @@ def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Eleme
 
 def text_of(element: Element | None, path: str = ".") -> str:
     """The text of the first element at `path`, with inline markup removed."""
-    found = None if element is None else element.find(path)
-    return "" if found is None else " ".join("".join(found.itertext()).split())
+    if element is None:
+        return ""
+    # A look-up by tag is several times faster than one by path.
+    found = next(element.iterchildren(path), None) if path.isalpha() else element.find(path)
+    if found is None:
+        return ""
+    text = "".join(found.itertext()) if len(found) else found.text or ""
+    return " ".join(text.split())
