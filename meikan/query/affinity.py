@@ -1,0 +1,105 @@
+"""Reviewer fit for papers that are held in memory. Nothing is read from the database or stored in it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+
+from meikan.encoder import Encoder, paper_text
+from meikan.index.affinity import Panel
+from meikan.index.arrays import Floats, Ragged, Sparse
+from meikan.progress import Advance, Progress, ignore
+from meikan.records import Paper
+from meikan.text.normalize import squash
+from meikan.text.tokenize import tokenize_batch
+
+_Wording = tuple[str, str, str]
+"""A title, an abstract and a text."""
+
+_TELLING_CHARACTERS = 100
+"""A shorter abstract may be a stock phrase, such as "No abstract available", and identifies no work."""
+
+
+def _wording(paper: Paper) -> _Wording:
+    return paper.title or "", paper.abstract or "", paper.text or ""
+
+
+def distinct_works(papers: Sequence[Paper]) -> list[Paper]:
+    """One reviewer's papers, with only the fullest of those that share a title, an abstract or a DOI."""
+    seen: set[str] = set()
+    works = []
+    for paper in sorted(papers, key=lambda paper: (-sum(map(len, _wording(paper))), _wording(paper))):
+        body = paper.abstract or paper.text or ""
+        telling = len(body) >= _TELLING_CHARACTERS or not paper.title
+        marks = {squash(mark) for mark in (paper.title, telling and body) if mark}
+        if paper.doi:
+            marks.add(paper.doi.lower())
+        if seen.isdisjoint(marks):
+            works.append(paper)
+        seen |= marks
+    return works
+
+
+def _count_terms(wordings: Sequence[_Wording], known: Mapping[str, int]) -> tuple[Sparse, dict[str, int]]:
+    """Counts of shape (papers, terms), and the columns of the terms that follow the known ones."""
+    batch = tokenize_batch(". ".join(wording) for wording in wordings)
+    new = defaultdict[str, int](count(len(known)).__next__)
+    columns = [
+        -1 if not token else known[token.term] if token.term in known else new[token.term]
+        for token in batch.tokens
+    ]
+    tokens = Ragged.of_lengths(
+        np.array(columns, np.int32)[np.asarray(batch.indexes, np.int32)], batch.lengths
+    )
+    return tokens.counts(len(known) + len(new)), dict(new)
+
+
+class AffinityScorer:
+    """Fitted on each reviewer's papers. A score lies in [0, 1], whatever the other submissions are.
+
+    `works` says how many distinct works each reviewer has. One with none scores 0 throughout.
+    """
+
+    def __init__(
+        self,
+        reviewer_papers: Sequence[Sequence[Paper]],
+        *,
+        encoder: Encoder | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._encoder, progress = encoder, progress or Progress()
+        profiles = [[_wording(paper) for paper in distinct_works(papers)] for papers in reviewer_papers]
+        self.works = tuple(map(len, profiles))
+        # Co-authors share a row. Sorting keeps the order of the input out of the fit.
+        wordings = sorted({wording for profile in profiles for wording in profile})
+        rows = {wording: row for row, wording in enumerate(wordings)}
+        encodings = None
+        if encoder:
+            with progress.stage("Encoding the reviewers' papers", len(wordings), " papers") as advance:
+                encodings = self._encode(wordings, advance)
+        with progress.stage("Fitting the reviewers' papers"):
+            work_terms, self._columns = _count_terms(wordings, {})
+            reviewer_works = Ragged.of_rows([rows[wording] for wording in profile] for profile in profiles)
+            self._panel = Panel.fit(work_terms, reviewer_works, encodings)
+
+    def blocks(self, submissions: Sequence[Paper], advance: Advance = ignore) -> Iterator[Floats]:
+        """The rows of `scores`, a few at a time and in order. `advance` is told how many are done."""
+        size = self._panel.block_rows
+        for start in range(0, len(submissions), size):
+            wordings = [_wording(paper) for paper in submissions[start : start + size]]
+            yield self._panel.score(_count_terms(wordings, self._columns)[0], self._encode(wordings))
+            advance(len(wordings))
+
+    def scores(self, submissions: Sequence[Paper], advance: Advance = ignore) -> Floats:
+        """float32 scores of shape (submissions, reviewers)."""
+        scores, start = np.empty((len(submissions), len(self.works)), np.float32), 0
+        for block in self.blocks(submissions, advance):
+            scores[start : start + len(block)] = block
+            start += len(block)
+        return scores
+
+    def _encode(self, wordings: Sequence[_Wording], advance: Advance = ignore) -> Floats | None:
+        if not self._encoder:
+            return None
+        return self._encoder.encode([paper_text(*wording) for wording in wordings], advance)
