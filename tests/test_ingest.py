@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -108,11 +109,17 @@ def test_of_two_versions_in_one_ingest_the_first_stays(database, caplog):
     assert "paper 2: left out a second version" in caplog.text
 
 
+def test_with_replace_the_last_version_stays(database):
+    ingest(database, MAPS, STRANGER, replace=True)
+    assert term_counts(database) == {"bake": 1, "bread": 1}
+
+
 def test_a_bad_record_gives_its_line_and_leaves_nothing(database, tmp_path, monkeypatch):
     monkeypatch.setattr(load, "_BATCH_PAPERS", 1)
+    monkeypatch.setattr(tokens, "BATCH_BYTES", 1)
     path = tmp_path / "papers.jsonl"
-    path.write_text("\n".join(map(json.dumps, [MAPS, INK, {"title": "t", "year": "R2"}])))
-    with pytest.raises(InputError, match=r'papers\.jsonl line 3: year must be .*"R2"'):
+    path.write_text("\n".join(map(json.dumps, [MAPS, INK, {"title": "t"}, {"title": "t", "year": "R2"}])))
+    with pytest.raises(InputError, match=r'papers\.jsonl line 4: year must be .*"R2"'):
         run_ingest(database, [path], source="local", replace=False, progress=Progress())
     assert not any(snapshot(database).values())
 
@@ -147,13 +154,15 @@ def test_a_new_tokeniser_tokenises_everything_again(database, monkeypatch):
     assert form_counts(database) == forms | {"maps": 0}
 
 
-def test_workers_store_what_one_process_stores(database, new_database_url, monkeypatch):
+@pytest.mark.parametrize("replace", [False, True])
+def test_workers_store_what_one_process_stores(database, new_database_url, monkeypatch, replace):
     records = [record | {"id": f"{n}{record['title']}"} for n in range(15) for record in (MAPS, INK)]
     records += [{"title": f"word{n} Maps", "abstract": f"{n}"} for n in range(9)]
     ingest(database, *records)
     monkeypatch.setattr(tokens, "BATCH_BYTES", 60)
-    # Only the workers, which import it afresh, can still split text.
-    monkeypatch.setattr("meikan.text.tokenize._words", None)
+    start = Mock(wraps=tokens._start_workers)
+    monkeypatch.setattr(tokens, "_start_workers", start)
     with closing(Database(new_database_url())) as other:
-        ingest(other, *records)
+        ingest(other, *records, replace=replace)
         assert snapshot(other) == snapshot(database)
+    start.assert_called_once()

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 from meikan.db import papers
 from meikan.db.database import Database
@@ -11,7 +12,7 @@ from meikan.ingest.identity import resolve_researchers
 from meikan.ingest.load import Loader
 from meikan.ingest.readers import read_records
 from meikan.ingest.sources import expand
-from meikan.ingest.tokens import tokenize_papers
+from meikan.ingest.tokens import Tokenizer
 from meikan.progress import Advance, Progress, ignore
 from meikan.records import Paper, Record
 
@@ -48,13 +49,14 @@ def run_ingest(
     """Store the papers, and count those "added", "replaced" and "unchanged"."""
     reading = Reading(inputs)
     database.migrate()
-    with database.write() as connection:
-        loader = Loader(connection, replace=replace)
+    with database.write() as connection, closing(Tokenizer(connection)) as tokenizer:
+        # With `replace`, a paper just added may change further down the input, so tokenising has to wait.
+        loader = Loader(connection, replace=replace, on_added=None if replace else tokenizer.add)
         with progress.stage("Reading", reading.size, "B") as advance:
             loader.load(reading.records(advance), source)
         if loader.counts["added"] or loader.counts["replaced"]:
             with progress.stage("Identifying researchers"):
                 papers.mark_changed(connection)
                 resolve_researchers(connection)
-        tokenize_papers(connection, progress)
+        tokenizer.finish(progress)
     return loader.counts

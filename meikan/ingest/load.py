@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from meikan.text.normalize import squash
 log = logging.getLogger(__name__)
 
 _BATCH_PAPERS = 2_000
-_BATCH_CHARACTERS = 16_000_000
+_BATCH_CHARACTERS = 3_000_000
 
 
 class _Incoming(NamedTuple):
@@ -91,8 +91,10 @@ def _refuse_stranger(incoming: _Incoming, stored: StoredPaper) -> None:
 class Loader:
     """Writes one ingest's records, inside its transaction."""
 
-    def __init__(self, connection: Connection, *, replace: bool) -> None:
-        self._connection, self._replace = connection, replace
+    def __init__(
+        self, connection: Connection, *, replace: bool, on_added: Callable[[int, Paper], None] | None = None
+    ) -> None:
+        self._connection, self._replace, self._on_added = connection, replace, on_added
         self._venue_ids: dict[tuple[str, str | None], int] = {}
         self._seen: set[int] = set()
         self.counts: Counter[str] = Counter()
@@ -126,6 +128,9 @@ class Loader:
                     _refuse_stranger(incoming, old)
                 replaced.append(self._row(paper_id, incoming))
             self._seen.add(paper_id)
+        if self._on_added:
+            for row in added:
+                self._on_added(row.paper_id, row.paper)
         if added:
             papers.insert_papers(self._connection, added)
         if replaced:

@@ -1,11 +1,12 @@
-"""Tokenise the stored papers that lack tokens, on all cores."""
+"""Tokenise papers on all cores, and store their terms."""
 
 import logging
 import signal
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, Future
 from contextlib import closing
+from functools import cached_property
 from itertools import chain, compress, count, islice, pairwise
 
 import numpy as np
@@ -13,7 +14,9 @@ from numpy.typing import NDArray
 
 from meikan.db import tokens
 from meikan.db.database import Connection
+from meikan.db.tokens import Texts
 from meikan.progress import Progress
+from meikan.records import Paper
 from meikan.text.tokenize import WordBatch, split_batch, token_of, tokenizer_version
 
 log = logging.getLogger(__name__)
@@ -30,10 +33,9 @@ def _split(sizes: Iterable[tuple[int, int]]) -> list[list[int]]:
     return list(batches.values())
 
 
-def _in_workers(batches: Iterable[Sequence[str]]) -> Generator[WordBatch, None, None]:
-    """Split in order, with a bounded number of batches in flight.
+def _start_workers() -> tuple[Executor, int]:
+    """loky starts fresh interpreters without importing the caller's script, which so needs no __main__ guard.
 
-    loky starts fresh interpreters without importing the caller's script, which so needs no __main__ guard.
     The workers leave Ctrl-C to the parent, and go by themselves if the parent is killed.
     """
     import loky
@@ -42,16 +44,7 @@ def _in_workers(batches: Iterable[Sequence[str]]) -> Generator[WordBatch, None, 
     pool = loky.ProcessPoolExecutor(
         workers, timeout=20, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
-    pending: deque[Future[WordBatch]] = deque()
-    try:
-        for texts in batches:
-            pending.append(pool.submit(split_batch, texts))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown()
+    return pool, workers
 
 
 class _Vocabulary:
@@ -92,19 +85,74 @@ class _Vocabulary:
         return counts
 
 
+class Tokenizer:
+    """Writes one transaction's tokens. Workers start only once there is more than a batch of text."""
+
+    def __init__(self, connection: Connection) -> None:
+        if tokens.adopt_tokenizer(connection, tokenizer_version()):
+            log.info("the tokeniser has changed, so all papers are tokenised again")
+        self._connection = connection
+        self._batch: dict[int, Texts] = {}
+        self._batch_bytes = 0
+        self._pending: deque[tuple[list[int], Future[WordBatch]]] = deque()
+        self._pool: Executor | None = None
+        self._workers = 0
+
+    @cached_property
+    def _vocabulary(self) -> _Vocabulary:
+        return _Vocabulary(tokens.read_terms(self._connection))
+
+    def add(self, paper_id: int, paper: Paper) -> None:
+        """Start on a paper while others are being read. It must not change before `finish`."""
+        self._add(paper_id, (paper.title or "", paper.abstract or "", paper.text or ""))
+
+    def finish(self, progress: Progress) -> None:
+        """Complete the added papers, and tokenise every other stored paper that lacks tokens."""
+        started = {*self._batch, *chain.from_iterable(paper_ids for paper_ids, _ in self._pending)}
+        rest = [row for row in tokens.untokenised(self._connection) if row[0] not in started]
+        if not (started or rest):
+            return
+        with progress.stage("Tokenising", len(started) + len(rest), " papers") as advance:
+            for paper_ids in _split(rest):
+                texts = tokens.read_texts(self._connection, paper_ids)
+                for paper_id, fields in zip(paper_ids, texts, strict=True):
+                    self._add(paper_id, fields)
+                advance(len(paper_ids))
+            last = split_batch(chain(*self._batch.values()))
+            self._collect(leave=0)
+            if self._batch:
+                self._write(list(self._batch), last)
+            advance(len(started))
+            tokens.count_forms(self._connection, self._vocabulary.form_counts())
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+
+    def _add(self, paper_id: int, texts: Texts) -> None:
+        if self._batch_bytes >= BATCH_BYTES:
+            if not self._pool:
+                self._pool, self._workers = _start_workers()
+            future = self._pool.submit(split_batch, list(chain(*self._batch.values())))
+            self._pending.append((list(self._batch), future))
+            self._batch, self._batch_bytes = {}, 0
+            self._collect(leave=2 * self._workers)
+        self._batch[paper_id] = texts
+        self._batch_bytes += sum(len(text.encode()) for text in texts)
+
+    def _collect(self, *, leave: int) -> None:
+        """Write the oldest results. Keeping their order makes term ids the same on any number of cores."""
+        while len(self._pending) > leave:
+            paper_ids, future = self._pending.popleft()
+            self._write(paper_ids, future.result())
+
+    def _write(self, paper_ids: list[int], batch: WordBatch) -> None:
+        term_ids = self._vocabulary.term_ids
+        known = len(term_ids)
+        tokens.insert_tokens(self._connection, paper_ids, self._vocabulary.encode(batch))
+        tokens.insert_terms(self._connection, enumerate(islice(term_ids, known, None), known))
+
+
 def tokenize_papers(connection: Connection, progress: Progress) -> None:
-    if tokens.adopt_tokenizer(connection, tokenizer_version()):
-        log.info("the tokeniser has changed, so all papers are tokenised again")
-    batches = _split(tokens.untokenised(connection))
-    if not batches:
-        return
-    vocabulary = _Vocabulary(tokens.read_terms(connection))
-    texts: Iterator[list[str]] = (list(chain(*tokens.read_texts(connection, ids))) for ids in batches)
-    results = _in_workers(texts) if len(batches) > 1 else (split_batch(batch) for batch in texts)
-    with closing(results), progress.stage("Tokenising", sum(map(len, batches)), " papers") as advance:
-        for paper_ids, batch in zip(batches, results, strict=True):
-            known = len(vocabulary.term_ids)
-            tokens.insert_tokens(connection, paper_ids, vocabulary.encode(batch))
-            tokens.insert_terms(connection, enumerate(islice(vocabulary.term_ids, known, None), known))
-            advance(len(paper_ids))
-        tokens.count_forms(connection, vocabulary.form_counts())
+    with closing(Tokenizer(connection)) as tokenizer:
+        tokenizer.finish(progress)
