@@ -1,3 +1,4 @@
+import gc
 import json
 from collections import Counter
 from contextlib import closing
@@ -122,6 +123,16 @@ def test_a_bad_record_gives_its_line_and_leaves_nothing(database, tmp_path, monk
     with pytest.raises(InputError, match=r'papers\.jsonl line 4: year must be .*"R2"'):
         run_ingest(database, [path], source="local", replace=False, progress=Progress())
     assert not any(snapshot(database).values())
+
+
+def test_a_failed_ingest_leaves_the_garbage_collector_as_it_was(database):
+    usual = gc.get_threshold()
+    gc.set_threshold(701)
+    with pytest.raises(InputError):
+        ingest(database, {})
+    found = gc.get_threshold()
+    gc.set_threshold(*usual)
+    assert found == (701, *usual[1:])
 
 
 def test_venues_are_joined_by_issn_or_name(database):

@@ -1,9 +1,10 @@
 """The ingest job: everything is stored in one transaction, or nothing is."""
 
+import gc
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from meikan.db import papers
 from meikan.db.database import Database
@@ -18,6 +19,8 @@ from meikan.records import Paper, Record
 
 Input = str | os.PathLike[str] | Paper | Iterable[Paper]
 """A file, a folder, a URL, or papers."""
+
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 class Reading:
@@ -43,13 +46,27 @@ class Reading:
                 yield Record(paper, f"paper {number}")
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """At its default pace the garbage collector spends a third of an ingest rescanning live records."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_PER_COLLECTION:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def run_ingest(
     database: Database, inputs: Iterable[Input], *, source: str, replace: bool, progress: Progress
 ) -> Counter[str]:
     """Store the papers, and count those "added", "replaced" and "unchanged"."""
     reading = Reading(inputs)
     database.migrate()
-    with database.write() as connection, closing(Tokenizer(connection)) as tokenizer:
+    with _rare_collections(), database.write() as connection, closing(Tokenizer(connection)) as tokenizer:
         # With `replace`, a paper just added may change further down the input, so tokenising has to wait.
         loader = Loader(connection, replace=replace, on_added=None if replace else tokenizer.add)
         with progress.stage("Reading", reading.size, "B") as advance:
