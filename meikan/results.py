@@ -20,6 +20,7 @@ class PaperInfo(Result):
     year: int | None
     venue: str | None
     url: str | None
+    authors: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,6 @@ class PaperMatch(PaperInfo):
 
     score: float
     words: tuple[str, ...]
-    authors: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -132,3 +132,11 @@ class IngestReport(Result):
     replaced: int
     unchanged: int
     status: Status
+
+
+@dataclass(frozen=True)
+class SqlResult(Result):
+    """The rows of the last statement. One that returns none has no columns."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]

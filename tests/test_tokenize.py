@@ -80,9 +80,10 @@ def test_any_text_gives_tokens_that_postgresql_can_store(text):
 
 def test_keywords_carry_weights():
     keywords = parse_keywords("parsing 強化学習＊　trees** -speech ** 2019")
-    assert [([token.term for token in tokens], weight) for tokens, weight in keywords] == [
+    assert [([token.term for token in tokens], weight) for _, tokens, weight in keywords] == [
         (["pars"], 1),
         (["強化", "学習"], 2),
         (["tree"], 3),
         (["speech"], -1),
+        ([""], 1),
     ]

@@ -1,21 +1,16 @@
 """Spaces and builds: writing them, switching to them, reading them back and pruning them."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 from psycopg.types.json import Jsonb
 
-from meikan.db.bulk import copy_in, copy_out, pack_vector, unpack_vector
 from meikan.db.collection import CURRENT_PAPERS
 from meikan.db.database import Connection
 
 KEPT_BUILDS = 2
 """The active build and the one before it, which a request may still be reading."""
-
-Array = NDArray[Any]
 
 
 class StoredBuild(NamedTuple):
@@ -38,8 +33,9 @@ class StoredBuild(NamedTuple):
 def active_build(connection: Connection) -> StoredBuild | None:
     row = connection.execute(
         """
-        SELECT b.build_id, b.uuid::text, c.corpus_uuid::text, b.space_id, b.revision <> c.revision, b.options,
-               b.ranker, b.papers, b.researchers, s.dimensions, s.terms, s.min_count, s.tokenizer, b.created_at
+        SELECT b.build_id, b.uuid::text, c.corpus_uuid::text, b.space_id, b.revision <> c.revision,
+               b.options, b.ranker, b.papers, b.researchers, s.dimensions, s.terms, s.min_count, s.tokenizer,
+               b.created_at
         FROM meikan_store.state c
         JOIN meikan_store.builds b ON b.build_id = c.active_build
         JOIN meikan_store.spaces s USING (space_id)
@@ -53,7 +49,7 @@ def kept_uuids(connection: Connection) -> list[str]:
 
 
 def insert_space(
-    connection: Connection, singular_values: Array, *, terms: int, min_count: int, seed: int
+    connection: Connection, singular_values: NDArray[Any], *, terms: int, min_count: int, seed: int
 ) -> int:
     [(space_id,)] = connection.execute(
         """
@@ -83,79 +79,14 @@ def insert_build(
     )
     connection.execute(
         f"""
-        INSERT INTO meikan_store.build_papers (build_id, paper_id, tokens_id, year, venue_id, researcher_ids, place)
+        INSERT INTO meikan_store.build_papers
+            (build_id, paper_id, tokens_id, year, venue_id, researcher_ids, place)
         SELECT %s, * FROM ({CURRENT_PAPERS}) papers
         """,
         [build_id],
     )
     connection.execute("UPDATE meikan_store.state SET active_build = %s", [build_id])
     return int(build_id)
-
-
-def _insert_vectors(
-    connection: Connection, table: str, columns: dict[str, str], owner: int, *values: Array, vectors: Array
-) -> None:
-    lists = (column.tolist() for column in values)
-    rows = zip([owner] * len(vectors), *lists, map(pack_vector, vectors), strict=True)
-    copy_in(connection, f"meikan_store.{table}", columns | {"embedding": "bytea"}, rows)
-
-
-def insert_term_vectors(
-    connection: Connection, space_id: int, ids: Array, probabilities: Array, vectors: Array
-) -> None:
-    columns = {"space_id": "int4", "term_id": "int4", "probability": "float8"}
-    _insert_vectors(connection, "term_vectors", columns, space_id, ids, probabilities, vectors=vectors)
-
-
-def insert_paper_vectors(connection: Connection, space_id: int, tokens_ids: Array, vectors: Array) -> None:
-    columns = {"space_id": "int4", "tokens_id": "int8"}
-    _insert_vectors(connection, "paper_vectors", columns, space_id, tokens_ids, vectors=vectors)
-
-
-def insert_researcher_vectors(
-    connection: Connection, build_id: int, ids: Array, papers: Array, vectors: Array
-) -> None:
-    columns = {"build_id": "int4", "researcher_id": "int4", "papers": "int4"}
-    _insert_vectors(connection, "researcher_vectors", columns, build_id, ids, papers, vectors=vectors)
-
-
-def read_vectors(
-    connection: Connection, query: str, parameters: Sequence[Any], ids: Array, dimensions: int
-) -> Array:
-    """One row for each of `ids`, from a query that gives (bigint id, vector) in any order."""
-    row_of = {key: row for row, key in enumerate(ids.tolist())}
-    vectors = np.zeros((len(ids), dimensions), np.float32)
-    for key, packed in copy_out(connection, query, ["int8", "bytea"], parameters):
-        if key in row_of:
-            vectors[row_of[key]] = unpack_vector(packed)
-    return vectors
-
-
-def read_term_vectors(connection: Connection, build: StoredBuild) -> tuple[Array, Array, Array]:
-    """Term ids, p(w) and vectors."""
-    ids, probabilities = zip(
-        *connection.execute(
-            """
-            SELECT term_id, probability FROM meikan_store.term_vectors JOIN meikan_store.terms USING (term_id)
-            WHERE space_id = %s ORDER BY term
-            """,
-            [build.space_id],
-            binary=True,
-        ),
-        strict=True,
-    )
-    term_ids = np.array(ids, np.int32)
-    query = "SELECT term_id::bigint, embedding FROM meikan_store.term_vectors WHERE space_id = %s"
-    return (
-        term_ids,
-        np.array(probabilities),
-        read_vectors(connection, query, [build.space_id], term_ids, build.dimensions),
-    )
-
-
-def read_paper_vectors(connection: Connection, build: StoredBuild, tokens_ids: Array) -> Array:
-    query = "SELECT tokens_id, embedding FROM meikan_store.paper_vectors WHERE space_id = %s"
-    return read_vectors(connection, query, [build.space_id], tokens_ids, build.dimensions)
 
 
 def prune(connection: Connection) -> bool:
@@ -171,17 +102,22 @@ def prune(connection: Connection) -> bool:
     for table in ("build_papers", "researcher_vectors"):
         connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE build_id = %s", old)
     unused = connection.execute(
-        "DELETE FROM meikan_store.spaces WHERE space_id NOT IN (SELECT space_id FROM meikan_store.builds) RETURNING space_id"
+        """
+        DELETE FROM meikan_store.spaces WHERE space_id NOT IN (SELECT space_id FROM meikan_store.builds)
+        RETURNING space_id
+        """
     ).fetchall()
     for table in ("term_vectors", "paper_vectors"):
         connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE space_id = %s", unused)
     connection.execute(
         """
         DELETE FROM meikan_store.tokens t
-        WHERE NOT is_current AND NOT EXISTS (SELECT FROM meikan_store.build_papers p WHERE p.tokens_id = t.tokens_id);
+        WHERE NOT is_current
+          AND NOT EXISTS (SELECT FROM meikan_store.build_papers p WHERE p.tokens_id = t.tokens_id);
 
         ANALYZE meikan_store.state, meikan_store.builds, meikan_store.build_papers,
-                meikan_store.term_vectors (space_id, term_id), meikan_store.paper_vectors (space_id, tokens_id),
+                meikan_store.term_vectors (space_id, term_id),
+                meikan_store.paper_vectors (space_id, tokens_id),
                 meikan_store.researcher_vectors (build_id, researcher_id, papers)
         """
     )

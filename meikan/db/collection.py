@@ -1,5 +1,6 @@
 """The papers that a build is made of, read as arrays."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,9 @@ CURRENT_PAPERS = """
     JOIN meikan_store.tokens t ON t.paper_id = p.paper_id AND t.is_current
     LEFT JOIN (
         SELECT paper_id, array_agg(researcher_id ORDER BY position) AS ids
-        FROM (SELECT paper_id, researcher_id, min(position) AS position FROM meikan.authorships GROUP BY 1, 2) once
+        FROM (
+            SELECT paper_id, researcher_id, min(position) AS position FROM meikan.authorships GROUP BY 1, 2
+        ) once
         GROUP BY paper_id
     ) a ON a.paper_id = p.paper_id
 """
@@ -48,7 +51,8 @@ def read_collection(connection: Connection, build_id: int | None = None) -> Stor
     )
     query = f"""
         SELECT p.place::int, p.paper_id, p.tokens_id, coalesce(p.year, 0), coalesce(p.venue_id, 0),
-               cardinality(t.title), cardinality(t.abstract), t.title || t.abstract || t.body, p.researcher_ids
+               cardinality(t.title), cardinality(t.abstract),
+               t.title || t.abstract || t.body, p.researcher_ids
         FROM ({papers}) p JOIN meikan_store.tokens t USING (tokens_id)
     """
     types = ["int4", "int4", "int8", "int4", "int4", "int4", "int4", "bytea", "bytea"]
@@ -71,3 +75,15 @@ def read_collection(connection: Connection, build_id: int | None = None) -> Stor
         unpack_ints(authors),
         unpack_ints([order])[0],
     )
+
+
+def read_tokens(connection: Connection, tokens_ids: Sequence[int]) -> Rows:
+    """The term ids of some papers, in no particular order."""
+    query = "SELECT title || abstract || body FROM meikan_store.tokens WHERE tokens_id = ANY(%s)"
+    return unpack_ints([packed for (packed,) in copy_out(connection, query, ["bytea"], [list(tokens_ids)])])
+
+
+def read_printed_names(connection: Connection) -> dict[int, str]:
+    """For each paper id, its authors' names in one text."""
+    query = "SELECT paper_id, string_agg(printed_name, ', ') FROM meikan_store.authorships GROUP BY paper_id"
+    return dict(connection.execute(query, binary=True))

@@ -1,16 +1,12 @@
 """Running a user's own SQL."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from meikan.db.database import Connection
+from meikan.results import SqlResult
 
 
-class Result(NamedTuple):
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
-
-
-def run_sql(connection: Connection, query: str, parameters: Any = None) -> Result:
+def run_sql(connection: Connection, query: str, parameters: Any = None) -> SqlResult:
     """The last result of one or more statements. meikan's views can be named without their schema."""
     connection.execute(
         "SELECT set_config('search_path', current_setting('search_path') || ', meikan', false)"
@@ -19,5 +15,5 @@ def run_sql(connection: Connection, query: str, parameters: Any = None) -> Resul
     while cursor.nextset():
         pass
     if cursor.description is None:
-        return Result([], [])
-    return Result([column.name for column in cursor.description], cursor.fetchall())
+        return SqlResult((), ())
+    return SqlResult(tuple(column.name for column in cursor.description), tuple(cursor.fetchall()))

@@ -64,6 +64,12 @@ class Database:
         """A URL for other programs. The embedded server is started, and stays up until it is stopped."""
         return self.server.start() if self.server else self._url
 
+    def stop(self) -> bool:
+        if not self.server:
+            raise InputError("meikan stops only its embedded server, and this database is an outside one")
+        self._engine.dispose()
+        return self.server.stop()
+
     def migrate(self) -> None:
         with _translated():
             schema.migrate(self._engine)

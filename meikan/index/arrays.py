@@ -21,6 +21,33 @@ def unit_rows(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
+def best(scores: Floats, count: int) -> Ints:
+    """The positions of the highest scores, best first. Ties keep their order."""
+    if count < len(scores):
+        (contenders,) = np.nonzero(scores >= np.partition(scores, -count)[-count])
+        return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+    return np.argsort(-scores, kind="stable")
+
+
+def sum_by(groups: Ints, values: NDArray[Any], size: int) -> Floats:
+    """The sum of the values in each of the groups 0 to `size` - 1."""
+    return np.asarray(np.bincount(groups, values, size), np.float64)
+
+
+def highest_by_key(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """The distinct keys, and the highest value of each."""
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    highest = np.full(len(distinct), -np.inf)
+    np.maximum.at(highest, numbers, values)
+    return distinct, highest
+
+
+def relative(scores: Floats) -> Floats:
+    """Scores as a share of the best one. Those below zero become zero."""
+    highest = scores.max(initial=0)
+    return np.maximum(scores, 0) / highest if highest > 1e-6 else np.zeros_like(scores)
+
+
 def csr(data: Floats, indices: Ints, offsets: Ints, columns: int) -> Sparse:
     """A sparse matrix over these arrays, with 32-bit indexes where they fit."""
     kind = np.int32 if max(len(data), columns) < 2**31 else np.int64
@@ -31,6 +58,18 @@ def csr(data: Floats, indices: Ints, offsets: Ints, columns: int) -> Sparse:
 def per_entry(matrix: Sparse, row_values: NDArray[Any]) -> NDArray[Any]:
     """Repeat each row's value for each of the row's stored entries."""
     return np.repeat(row_values, np.diff(matrix.indptr))
+
+
+class RowNumbers:
+    """Finds ids in an array of distinct ids."""
+
+    def __init__(self, ids: Ints) -> None:
+        self._rows = np.full(ids.max(initial=0) + 2, -1, np.int32)
+        self._rows[ids] = np.arange(len(ids))
+
+    def of(self, ids: Ints) -> Ints:
+        """The position of each id, or -1 if it is absent."""
+        return self._rows[np.clip(ids, -1, len(self._rows) - 1)]
 
 
 @dataclass(frozen=True)
@@ -52,7 +91,7 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def row(self, number: int) -> Ints:
+    def row(self, number: int | np.integer[Any]) -> Ints:
         return self.values[self.offsets[number] : self.offsets[number + 1]]
 
     @property
@@ -63,24 +102,23 @@ class Ragged:
         """For each value, the row that holds it."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
-    def places(self) -> Ints:
-        """For each value, its place in its row."""
-        return np.arange(len(self.values)) - np.repeat(self.offsets[:-1], self.lengths)
-
-    def take(self, rows: Ints) -> "Ragged":
+    def entries(self, rows: Ints) -> "Ragged":
+        """These rows, with each value's position in place of the value."""
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        return Ragged(
-            self.values[np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets
-        )
+        return Ragged(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
+
+    def take(self, rows: Ints) -> "Ragged":
+        entries = self.entries(rows)
+        return Ragged(self.values[entries.values], entries.offsets)
 
     def where(self, keep: Mask) -> "Ragged":
         """The same rows, with only the values that `keep` marks."""
         return Ragged(self.values[keep], np.concatenate([[0], np.cumsum(keep)])[self.offsets])
 
     def counts(self, columns: int) -> Sparse:
-        """How often each value occurs in each row. Negative values, which stand for unknown ones, are left out."""
+        """How often each value occurs in each row. Negative values, meaning unknown, are left out."""
         known = self.where(self.values >= 0) if self.values.min(initial=0) < 0 else self
         matrix = csr(
             np.ones(len(known.values), np.float32), known.values.copy(), known.offsets.copy(), columns

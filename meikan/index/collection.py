@@ -26,6 +26,9 @@ class Collection:
     def terms(self) -> int:
         return len(self.term_order)
 
+    def title(self, row: int) -> Ints:
+        return self.tokens.row(row)[: self.title_lengths[row]]
+
     def take(self, rows: Ints) -> "Collection":
         return replace(
             self,

@@ -1,10 +1,11 @@
 """Who wrote what, as arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Ints, Ragged, csr
+from meikan.index.arrays import Floats, Ints, Ragged, RowNumbers, Sparse, csr, sum_by
 from meikan.index.svd import multiply
 
 
@@ -15,13 +16,17 @@ class People:
     ids: Ints
     papers: Ragged
     """Rows of the collection."""
+    shares: Floats
+    """For each entry of `papers`, one over that paper's number of authors."""
 
     @classmethod
     def of(cls, paper_authors: Ragged) -> "People":
         ids, numbers, counts = np.unique(paper_authors.values, return_inverse=True, return_counts=True)
-        by_id = Ragged.of_lengths(paper_authors.row_numbers()[np.argsort(numbers, kind="stable")], counts)
         order = np.argsort(-counts, kind="stable")
-        return cls(ids[order], by_id.take(order))
+        authorships = Ragged.of_lengths(np.argsort(numbers, kind="stable"), counts).take(order)
+        papers = paper_authors.row_numbers()[authorships.values]
+        shares = 1 / paper_authors.lengths[papers]
+        return cls(ids[order], Ragged(papers, authorships.offsets), shares.astype(np.float32))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -32,14 +37,31 @@ class People:
 
     def rows_of(self, researcher_ids: Ints) -> Ints:
         """The row of each id, or -1."""
-        rows = np.full(max(self.ids.max(initial=0), researcher_ids.max(initial=0)) + 1, -1, np.int32)
-        rows[self.ids] = np.arange(len(self))
-        return rows[researcher_ids]
+        return self._rows.of(researcher_ids)
+
+    @cached_property
+    def _rows(self) -> RowNumbers:
+        return RowNumbers(self.ids)
+
+    @cached_property
+    def share_matrix(self) -> Sparse:
+        """`shares`, with a column for each paper up to the last that has an author."""
+        columns = int(self.papers.values.max(initial=-1)) + 1
+        return csr(self.shares, self.papers.values, self.papers.offsets, columns)
+
+    def sum_shares(self, paper_values: Floats) -> Floats:
+        """For each researcher, the sum of their papers' values, each divided among its authors."""
+        return np.asarray(self.share_matrix @ paper_values[: self.share_matrix.shape[1]])
+
+    def shared_papers(self, row: int) -> Floats:
+        """For each researcher, the number of papers that they wrote with this one."""
+        together = np.isin(self.papers.values, self.papers.row(row), kind="table")
+        return sum_by(self.papers.row_numbers(), together, len(self))
 
     def mean_vectors(self, paper_vectors: Floats) -> Floats:
         """Equation 3: each researcher is the mean of their papers' vectors."""
         lengths = self.papers.lengths
-        shares = np.repeat(1 / lengths, lengths).astype(np.float32)
+        parts = np.repeat(1 / lengths, lengths).astype(np.float32)
         return multiply(
-            csr(shares, self.papers.values, self.papers.offsets, len(paper_vectors)), paper_vectors
+            csr(parts, self.papers.values, self.papers.offsets, len(paper_vectors)), paper_vectors
         )

@@ -11,13 +11,10 @@ FOLDS = 6
 def random_split(collection: Collection, seed: int, most: int) -> tuple[Ints, Ints]:
     """Training rows and held-out rows: a sixth of the papers, but at most about `most`.
 
-    Seeds 0 to 5 hold out different sixths of one shuffle, and so on. Papers with the same title stay together.
+    Seeds 0 to 5 hold out different sixths of one shuffle, and so on. Papers of one title stay together.
     """
     numbers: dict[bytes | int, int] = {}
-    titles = (
-        collection.tokens.row(row)[:length].tobytes() or row
-        for row, length in enumerate(collection.title_lengths)
-    )
+    titles = (collection.title(row).tobytes() or row for row in range(len(collection)))
     works = np.array([numbers.setdefault(title, len(numbers)) for title in titles], np.int64)
     shuffle, fold = divmod(seed, FOLDS)
     chosen = np.random.default_rng(shuffle).permutation(len(numbers))[fold::FOLDS][:most]

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from scipy import linalg
 
 from meikan.index.arrays import Floats, Sparse
 from meikan.progress import Advance, ignore
@@ -52,7 +51,7 @@ def _gram(tall: Floats | Sparse) -> Floats:
 
 def _roots(gram: Floats, count: int) -> tuple[Floats, Floats]:
     """The square roots of the leading eigenvalues that are not zero, and their eigenvectors."""
-    values, vectors = linalg.eigh(gram, driver="evd", check_finite=False)
+    values, vectors = np.linalg.eigh(gram)
     roots = np.sqrt(np.maximum(values[::-1][:count], 0))
     rank = np.count_nonzero(roots > _RANK_TOLERANCE * roots[0])
     return roots[:rank], vectors[:, ::-1][:, :rank]

@@ -7,8 +7,12 @@ from meikan.text.tokenize import Token, tokenize
 
 
 class Keyword(NamedTuple):
-    """One space-separated word of a query. 強化学習 is one keyword of two tokens."""
+    """One space-separated word of a query. 強化学習 is one keyword of two tokens.
 
+    What is never indexed, such as a bare number, has one token with an empty term.
+    """
+
+    text: str
     tokens: list[Token]
     weight: float
 
@@ -18,6 +22,9 @@ def parse_keywords(query: str) -> list[Keyword]:
     for word in unicodedata.normalize("NFKC", query).split():
         bare = word.rstrip("*")
         weight = 1.0 + len(word) - len(bare)
-        if tokens := tokenize(bare):
-            keywords.append(Keyword(tokens, -weight if bare.startswith("-") else weight))
+        if any(map(str.isalnum, bare)):
+            text = bare.removeprefix("-")
+            keywords.append(
+                Keyword(text, tokenize(text) or [Token(text, "")], weight if text == bare else -weight)
+            )
     return keywords

@@ -156,6 +156,15 @@ CREATE TABLE meikan_store.researcher_vectors (
 ) WITH (toast_tuple_target = 8160);
 CREATE INDEX ON meikan_store.researcher_vectors (build_id, papers);
 
+-- A pretrained encoder's vectors do not depend on the space, so they outlive builds.
+CREATE TABLE meikan_store.encoded_papers (
+    encoder text,
+    tokens_id bigint REFERENCES meikan_store.tokens ON DELETE CASCADE,
+    digest bytea NOT NULL,  -- papers.digest: an unchanged paper keeps its vector when it is tokenised again
+    embedding vector NOT NULL,
+    PRIMARY KEY (tokens_id, encoder)
+) WITH (toast_tuple_target = 8160);
+
 CREATE TABLE meikan_store.state (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     corpus_uuid uuid NOT NULL DEFAULT gen_random_uuid(),

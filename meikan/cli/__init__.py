@@ -1,0 +1,75 @@
+"""The `meikan` command. Each subcommand parses, calls the library and prints."""
+
+import io
+import logging
+import sys
+from typing import Any
+
+import click
+
+from meikan.cli import database, demo, evaluate, ingest, researchers, search
+from meikan.cli.table import plain
+from meikan.errors import MeikanError
+
+
+def _printable(message: object) -> str:
+    return "\n".join(map(plain, str(message).split("\n")))
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        # On a terminal, a notice first clears the progress bar's line.
+        clear = "\r\x1b[K" if sys.stderr.isatty() else ""
+        click.echo(clear + prefix + _printable(record.getMessage()), err=True)
+
+
+class _Main(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        logger, notices = logging.getLogger("meikan"), _Notices()
+        logger.setLevel(logging.INFO)
+        logger.addHandler(notices)
+        try:
+            return super().invoke(ctx)
+        except MeikanError as error:
+            raise click.ClickException(_printable(error)) from error
+        finally:
+            logger.removeHandler(notices)
+
+
+@click.group("meikan", cls=_Main, context_settings={"max_content_width": 100})
+@click.option(
+    "--db",
+    metavar="URL|FOLDER",
+    help="A PostgreSQL URL, or a folder for the embedded server. Default: MEIKAN_DB, then a folder in your "
+    "data directory.",
+)
+@click.version_option(package_name="meikan")
+def main(db: str | None) -> None:
+    """Find researchers by what they wrote, in Japanese and English.
+
+    \b
+    meikan ingest papers.jsonl
+    meikan search 談話 強化学習
+    """
+
+
+for command in (
+    ingest.ingest,
+    ingest.build,
+    ingest.status,
+    search.search,
+    search.match,
+    search.similar,
+    search.papers,
+    search.terms,
+    researchers.researchers,
+    database.sql,
+    database.db,
+    evaluate.evaluate,
+    demo.demo,
+):
+    main.add_command(command)

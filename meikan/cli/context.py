@@ -1,0 +1,54 @@
+"""What the commands share: the corpus, common options, and printing."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from meikan.cli.table import screen_width, shorten, table_lines
+from meikan.corpus import Corpus
+from meikan.options import DEFAULT_LIMIT, MAX_DIMENSIONS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+POSITIVE = click.IntRange(min=1)
+DIMENSIONS = click.IntRange(1, MAX_DIMENSIONS)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object a line.")
+limit_option = click.option(
+    "--limit", type=POSITIVE, default=DEFAULT_LIMIT, show_default=True, metavar="N", help="How many to list."
+)
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def open_corpus(database: str | None = None) -> Corpus:
+    """The corpus that --db names. It is closed when the command ends."""
+    context = click.get_current_context()
+    return context.with_resource(Corpus(database or context.find_root().params["db"], progress=True))
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    width = screen_width()
+    for line in lines:
+        click.echo(shorten(line, width))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print_lines(table_lines(header, rows))
+
+
+def note(message: str) -> None:
+    click.echo(message, err=True)

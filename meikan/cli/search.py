@@ -1,0 +1,206 @@
+"""`meikan search`, `match`, `similar`, `papers` and `terms`."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import click
+
+from meikan.cli.context import (
+    POSITIVE,
+    json_option,
+    limit_option,
+    note,
+    open_corpus,
+    options,
+    print_json,
+    print_lines,
+    print_table,
+)
+from meikan.cli.table import plain, shorten, table_lines
+from meikan.options import DEFAULT_RANKER, RANKERS
+from meikan.results import Match, PaperInfo, PaperMatch, Ranking
+
+_PEOPLE_FILE = click.Path(dir_okay=False, path_type=Path)
+
+paper_filters = options(
+    click.option("--since", type=int, metavar="YEAR", help="Count only papers from this year on."),
+    click.option("--until", type=int, metavar="YEAR", help="Count only papers up to this year."),
+    click.option(
+        "--venue", multiple=True, metavar="NAME", help="Count only this venue's papers. Repeatable."
+    ),
+)
+ranking_options = options(
+    limit_option,
+    click.option(
+        "--ranker",
+        type=click.Choice(RANKERS, case_sensitive=False),
+        default=DEFAULT_RANKER,
+        show_default=True,
+        help="cosine is exactly the Researcher2Vec paper's ranking.",
+    ),
+    click.option(
+        "--min-papers", type=POSITIVE, default=1, metavar="N", help="Only people with N or more papers."
+    ),
+    paper_filters,
+    click.option(
+        "--affiliation",
+        multiple=True,
+        metavar="TEXT",
+        help="Only people with this in an affiliation. Repeatable.",
+    ),
+    click.option(
+        "--candidates",
+        type=_PEOPLE_FILE,
+        metavar="FILE",
+        help="Only these people: an id, ORCID or name a line.",
+    ),
+    click.option(
+        "--exclude",
+        multiple=True,
+        metavar="PERSON|FILE",
+        help="Leave out this person, or those in this file. Repeatable.",
+        callback=lambda context, parameter, values: [Path(v) if _is_file(v) else v for v in values],
+    ),
+    json_option,
+)
+
+
+def _is_file(value: str) -> bool:
+    return len(value) < 250 and Path(value).is_file()
+
+
+class _KeywordCommand(click.Command):
+    """Takes `-word` as a keyword. These commands have long options only."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(
+            ctx, [f" {a}" if a.startswith("-") and a[1:2] not in "-" else a for a in args]
+        )
+
+
+def rounded(score: float) -> Decimal:
+    return Decimal(f"{score:.3f}")
+
+
+def citation(paper: PaperInfo) -> str:
+    where = " ".join(str(part) for part in (paper.venue and shorten(paper.venue, 30), paper.year) if part)
+    return plain(f"{paper.title or paper.id or 'untitled'}{f' ({where})' if where else ''}")
+
+
+def _evidence(paper: PaperMatch) -> str:
+    return citation(paper) + (f"  [{plain(' '.join(paper.words))}]" if paper.words else "")
+
+
+def match_lines(matches: Sequence[Match], papers: int | None = None) -> Iterator[str]:
+    """A table, with up to `papers` lines of evidence under each row."""
+    rows = [[m.researcher_id, rounded(m.score), m.papers, m.name, m.affiliation] for m in matches]
+    affiliation = "affiliation" if any(m.affiliation for m in matches) else ""
+    header, *lines = table_lines(["id", "score", "papers", "name", affiliation], rows)
+    yield header
+    for line, found in zip(lines, matches, strict=True):
+        yield line
+        yield from (f"    · {_evidence(paper)}" for paper in found.evidence[:papers])
+
+
+def _explain(unknown_words: Sequence[str], found: Sequence[object], what: str) -> None:
+    if unknown_words:
+        note(f"Unknown words: {plain(' '.join(unknown_words))}")
+    if not found:
+        cause = "the build knows none of the words, or " if unknown_words else ""
+        note(f"No {what} found: {cause}the filters leave none.")
+
+
+def print_ranking(ranking: Ranking, as_json: bool = False) -> None:
+    _explain(ranking.unknown_words, ranking.matches, "researchers")
+    if as_json:
+        print_json(ranking.to_dict())
+    elif ranking.matches:
+        print_lines(match_lines(ranking.matches))
+
+
+@click.command(cls=_KeywordCommand)
+@click.argument("query", nargs=-1, required=True)
+@ranking_options
+def search(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find researchers for keywords.
+
+    word* and word** weigh more, and -word steers away from a topic.
+
+    \b
+    meikan search "談話 強化学習*"
+    meikan search machine translation -speech --since 2020
+    """
+    print_ranking(open_corpus().search(" ".join(query), **given), as_json)
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@ranking_options
+def match(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find researchers for each paper in a file, without storing the papers.
+
+    \b
+    meikan match submissions.jsonl --min-papers 3 --json
+    """
+    for number, ranking in enumerate(open_corpus().match(*files, **given), 1):
+        label = plain(" ".join(filter(None, (ranking.id, ranking.title))) or f"paper {number}")
+        if not ranking.matches:
+            note(f"No researchers found for {label}: its words are unknown, or the filters leave none.")
+        if as_json:
+            print_json(ranking.to_dict())
+        elif ranking.matches:
+            print_lines([label, *match_lines(ranking.matches, papers=1), ""])
+
+
+@click.command()
+@click.argument("researcher", nargs=-1, required=True)
+@click.option("--no-coauthors", is_flag=True, help="Leave out everyone who has written with them.")
+@ranking_options
+def similar(researcher: tuple[str, ...], no_coauthors: bool, as_json: bool, **given: Any) -> None:
+    """Find the neighbours of a researcher, given by id, ORCID or name.
+
+    \b
+    meikan similar "Isaura Venkataholm" --no-coauthors
+    """
+    print_ranking(open_corpus().similar(" ".join(researcher), coauthors=not no_coauthors, **given), as_json)
+
+
+@click.command(cls=_KeywordCommand)
+@click.argument("query", nargs=-1, required=True)
+@options(limit_option, paper_filters, json_option)
+def papers(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find papers for keywords.
+
+    \b
+    meikan papers 形態素解析 --since 2020
+    """
+    found = open_corpus().search_papers(" ".join(query), **given)
+    _explain(found.unknown_words, found.papers, "papers")
+    if as_json:
+        print_json(found.to_dict())
+    elif found.papers:
+        rows = [[paper.paper_id, rounded(paper.score), _evidence(paper)] for paper in found.papers]
+        header, *lines = table_lines(["paper_id", "score", "paper"], rows)
+        print_lines([header])
+        for line, paper in zip(lines, found.papers, strict=True):
+            print_lines([line, " " * header.rindex("paper") + plain(", ".join(paper.authors))])
+
+
+@click.command(cls=_KeywordCommand)
+@click.argument("query", nargs=-1, required=True)
+@options(limit_option, json_option)
+def terms(query: tuple[str, ...], limit: int, as_json: bool) -> None:
+    """List the words that are related to some keywords.
+
+    \b
+    meikan terms translation
+    """
+    found = open_corpus().related_terms(" ".join(query), limit=limit)
+    if found.unknown_words:
+        note(f"Unknown words: {plain(' '.join(found.unknown_words))}")
+    if as_json:
+        print_json(found.to_dict())
+    elif found.terms:
+        print_table(["score", "term"], [[rounded(term.score), term.term] for term in found.terms])

@@ -1,0 +1,296 @@
+"""The Python entry point. Heavy packages are imported by the methods that need them."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from threading import Lock
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from meikan.errors import InputError
+from meikan.options import (
+    DEFAULT_HELD_OUT,
+    DEFAULT_LIMIT,
+    DEFAULT_RANKER,
+    DEFAULT_SPLITS,
+    MAX_DIMENSIONS,
+    Filters,
+    PaperFilters,
+    Person,
+    Ranker,
+    check_count,
+)
+from meikan.progress import Progress
+from meikan.records import DEFAULT_SOURCE, clean_label
+from meikan.results import (
+    IngestReport,
+    PaperRanking,
+    PaperSearch,
+    Profile,
+    Ranking,
+    Researcher,
+    SqlResult,
+    Status,
+    TermSearch,
+)
+
+if TYPE_CHECKING:
+    from meikan.encoder import Encoder
+    from meikan.evaluate.authors import AuthorsReport
+    from meikan.evaluate.expertise import ExpertiseReport
+    from meikan.ingest.job import Input
+    from meikan.query.questions import Request
+    from meikan.query.snapshot import Snapshots
+
+log = logging.getLogger(__name__)
+
+_MATCHED_AT_ONCE = 64
+
+
+def _checked(filters: Any, known: Any, limit: int) -> Any:
+    """The filters, with any file of people read."""
+    check_count("limit", limit)
+    if unknown := filters.keys() - known.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    for name in ("candidates", "exclude"):
+        if filters.get(name) not in (None, [], ()):
+            from meikan.ingest.readers.people import read_people
+
+            filters[name] = read_people(filters[name])
+    return filters
+
+
+class Corpus:
+    """The papers in one database, and the searches over them. Safe to share between threads.
+
+    `database` is a PostgreSQL URL or a folder for the embedded server. Without it, MEIKAN_DB is used, and
+    then a folder in the user's data directory. `progress` shows long work on stderr.
+    """
+
+    def __init__(self, database: str | os.PathLike[str] | None = None, *, progress: bool = False) -> None:
+        from meikan.db.database import Database
+        from meikan.worker import Worker
+
+        self._database = Database(database)
+        self._progress = Progress(progress)
+        self._worker = Worker()
+        self._lock = Lock()
+        self._opened: Snapshots | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the worker process and the database. An embedded server stops with its last user."""
+        self._worker.close()
+        self._database.close()
+
+    def _snapshots(self) -> "Snapshots":
+        from meikan.query.snapshot import Snapshots
+
+        with self._lock:
+            self._opened = self._opened or Snapshots(self._database.cache)
+            return self._opened
+
+    def _encoder(self, name: str | os.PathLike[str] | None) -> "Encoder | None":
+        from meikan.encoder import Encoder
+
+        return None if name is None else Encoder(name, self._worker)
+
+    @contextmanager
+    def _request(self) -> Iterator["Request"]:
+        from meikan.query.questions import Request
+
+        with self._database.read() as connection:
+            build, snapshot = self._snapshots().active(connection)
+            yield Request(connection, build, snapshot, self._encoder(build.options.get("encoder")))
+
+    def ingest(
+        self,
+        *inputs: "Input",
+        source: str = DEFAULT_SOURCE,
+        replace: bool = False,
+        build: bool = True,
+        dimensions: int | None = None,
+    ) -> IngestReport:
+        """Store files, folders, URLs or papers. If that changes anything, build again as last time."""
+        from meikan.db.builds import active_build
+        from meikan.ingest.job import run_ingest
+
+        check_count("dimensions", dimensions, MAX_DIMENSIONS)
+        source = clean_label("source", source) or DEFAULT_SOURCE
+        counts = run_ingest(self._database, inputs, source=source, replace=replace, progress=self._progress)
+        with self._database.read() as connection:
+            last = active_build(connection)
+        options = dict(last.options if last else {})
+        if dimensions:
+            options["dimensions"] = dimensions
+        if build and (last is None or last.is_stale or options != last.options):
+            from meikan.ingest.build import TooFewPapersError
+
+            try:
+                self.build(**options)
+            except TooFewPapersError as error:
+                log.warning("the papers are stored, but %s", error)
+        return IngestReport(counts["added"], counts["replaced"], counts["unchanged"], self.status())
+
+    def build(
+        self,
+        *,
+        dimensions: int | None = None,
+        min_count: int | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+    ) -> Status:
+        """Fit a new build and switch to it. What is not given is chosen from the corpus."""
+        from meikan.ingest.build import run_build
+
+        check_count("dimensions", dimensions, MAX_DIMENSIONS)
+        check_count("min_count", min_count)
+        run_build(
+            self._database,
+            self._snapshots(),
+            dimensions=dimensions,
+            min_count=min_count,
+            encoder=self._encoder(encoder),
+            progress=self._progress,
+        )
+        return self.status()
+
+    def status(self) -> Status:
+        from meikan.query.status import status
+
+        return status(self._database)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = DEFAULT_LIMIT,
+        ranker: Ranker = DEFAULT_RANKER,
+        **filters: Unpack[Filters],
+    ) -> Ranking:
+        """Researchers for keywords. `word*` and `word**` weigh more, and `-word` steers away."""
+        from meikan.query.search import search
+
+        with self._request() as request:
+            return search(request, query, _checked(filters, Filters, limit), ranker, limit)
+
+    def match(
+        self,
+        *inputs: "Input",
+        limit: int = DEFAULT_LIMIT,
+        ranker: Ranker = DEFAULT_RANKER,
+        **filters: Unpack[Filters],
+    ) -> list[PaperRanking]:
+        """Researchers for each paper, in order. The papers are not stored."""
+        from meikan.ingest.job import Reading
+        from meikan.query.filters import scope_of
+        from meikan.query.search import match
+
+        reading, rankings = Reading(inputs), []
+        with self._request() as request, self._progress.stage("Matching", reading.size, "B") as advance:
+            scope = scope_of(request.connection, request.snapshot, _checked(filters, Filters, limit))
+            papers = (record.paper for record in reading.records(advance))
+            while batch := list(islice(papers, _MATCHED_AT_ONCE)):
+                rankings += match(request, batch, scope, ranker, limit)
+        return rankings
+
+    def similar(
+        self,
+        researcher: Person,
+        *,
+        limit: int = DEFAULT_LIMIT,
+        ranker: Ranker = DEFAULT_RANKER,
+        coauthors: bool = True,
+        **filters: Unpack[Filters],
+    ) -> Ranking:
+        """The neighbours of a researcher, given by id, ORCID or name."""
+        from meikan.query.search import locate, similar
+
+        with self._request() as request:
+            row = locate(request, researcher)[1]
+            return similar(
+                request, row, _checked(filters, Filters, limit), ranker, limit, coauthors=coauthors
+            )
+
+    def search_papers(
+        self, query: str, *, limit: int = DEFAULT_LIMIT, **filters: Unpack[PaperFilters]
+    ) -> PaperSearch:
+        from meikan.query.search import search_papers
+
+        with self._request() as request:
+            return search_papers(request, query, _checked(filters, PaperFilters, limit), limit)
+
+    def related_terms(self, query: str, *, limit: int = DEFAULT_LIMIT) -> TermSearch:
+        from meikan.query.terms import related_terms
+
+        check_count("limit", limit)
+        with self._request() as request:
+            return related_terms(request, query, limit)
+
+    def find_researchers(self, name: Person, *, limit: int = DEFAULT_LIMIT) -> list[Researcher]:
+        """Researchers by part of a name, the most published first."""
+        from meikan.query.people import find_researchers
+
+        check_count("limit", limit)
+        with self._database.read() as connection:
+            return find_researchers(connection, name, limit)
+
+    def profile(self, researcher: Person, *, limit: int = DEFAULT_LIMIT) -> Profile:
+        """`limit` bounds the terms, the co-authors and the similar researchers, but not the papers."""
+        from meikan.query.profile import profile
+
+        check_count("limit", limit)
+        with self._request() as request:
+            return profile(request, researcher, limit)
+
+    def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> SqlResult:
+        """Run SQL, with psycopg's placeholders, and commit it."""
+        from meikan.db.console import run_sql
+
+        if not query.strip():
+            raise InputError("the SQL is empty")
+        with self._database.session() as connection:
+            return run_sql(connection, query, parameters)
+
+    def database_url(self) -> str:
+        """A URL for other programs. An embedded server is started, and stays up until `stop_server`."""
+        return self._database.url()
+
+    def stop_server(self) -> bool:
+        """Stop the embedded server, and tell whether it was running."""
+        return self._database.stop()
+
+    def migrate(self) -> None:
+        """Create the schema, or upgrade that of an earlier release."""
+        self._database.migrate()
+
+    def evaluate_authors(
+        self,
+        *,
+        dimensions: Iterable[int] = (),
+        splits: int = DEFAULT_SPLITS,
+        year: int | None = None,
+        held_out: int = DEFAULT_HELD_OUT,
+        with_abstracts: bool = False,
+    ) -> "AuthorsReport":
+        """Hold papers out, at random or from `year` on, refit, and try to find their authors."""
+        from meikan.evaluate.authors import evaluate_authors
+        from meikan.evaluate.trials import Design, read_material
+
+        design = Design(splits, year, held_out)
+        with self._database.read() as connection:
+            material = read_material(connection, with_abstracts=with_abstracts)
+        return evaluate_authors(material, design, list(dimensions), self._progress)
+
+    def evaluate_expertise(
+        self, folder: str | os.PathLike[str], *, encoder: str | os.PathLike[str] | None = None
+    ) -> "ExpertiseReport":
+        """Measure reviewer fit against a gold standard of self-ratings. The database is not used."""
+        from meikan.evaluate.expertise import evaluate_expertise
+
+        return evaluate_expertise(folder, encoder=self._encoder(encoder), progress=self._progress)

@@ -1,0 +1,129 @@
+"""The small look-ups that a request makes."""
+
+from collections.abc import Iterable, Sequence
+
+from psycopg.rows import args_row
+
+from meikan.db.database import Connection
+from meikan.results import PaperInfo, Researcher
+
+_RESEARCHER = "r.researcher_id, r.name, r.papers, r.affiliation, r.orcid"
+_MAX_ID = 2**31 - 1
+
+
+def counts(connection: Connection) -> tuple[int, int, int]:
+    """Papers, researchers and venues."""
+    [(papers, researchers, venues)] = connection.execute(
+        """
+        SELECT (SELECT count(*) FROM meikan_store.papers), (SELECT count(*) FROM meikan.researchers),
+               (SELECT count(DISTINCT venue_id) FROM meikan_store.papers)
+        """
+    )
+    return papers, researchers, venues
+
+
+def term_ids(connection: Connection, terms: Iterable[str]) -> dict[str, int]:
+    query = "SELECT term, term_id FROM meikan_store.terms WHERE term = ANY(%s)"
+    return dict(connection.execute(query, [list(set(terms))], binary=True))
+
+
+def spellings(connection: Connection, ids: Iterable[int]) -> dict[int, tuple[str, str]]:
+    """Each term, and its commonest form."""
+    rows = connection.execute(
+        """
+        SELECT term_id, term, (SELECT form FROM meikan_store.term_forms f WHERE f.term_id = t.term_id
+                               ORDER BY count DESC, form LIMIT 1)
+        FROM meikan_store.terms t WHERE term_id = ANY(%s::int[])
+        """,
+        [list(set(ids))],
+    )
+    return {term_id: (term, form or term) for term_id, term, form in rows}
+
+
+def _researchers(connection: Connection, condition: str, *parameters: object) -> list[Researcher]:
+    query = f"SELECT {_RESEARCHER} FROM meikan_store.researchers r WHERE {condition}"
+    return connection.cursor(row_factory=args_row(Researcher)).execute(query, parameters).fetchall()
+
+
+def researchers(connection: Connection, ids: Iterable[int]) -> dict[int, Researcher]:
+    found = _researchers(connection, "r.researcher_id = ANY(%s::int[])", list(set(ids)))
+    return {researcher.researcher_id: researcher for researcher in found}
+
+
+def _signed(
+    connection: Connection, condition: str, *parameters: object, limit: int | None = None
+) -> list[Researcher]:
+    return _researchers(
+        connection,
+        f"""
+        r.papers > 0
+        AND r.researcher_id IN (SELECT researcher_id FROM meikan_store.signatures WHERE {condition})
+        ORDER BY r.papers DESC, r.researcher_id LIMIT %s
+        """,
+        *parameters,
+        limit and min(limit, _MAX_ID),
+    )
+
+
+def with_id(connection: Connection, researcher_id: int) -> list[Researcher]:
+    """The researcher with this id, or the one that they were merged into."""
+    return _researchers(
+        connection,
+        """
+        r.papers > 0 AND r.researcher_id = (
+            SELECT coalesce(merged_into, researcher_id) FROM meikan_store.researchers WHERE researcher_id = %s
+        )
+        """,
+        min(researcher_id, _MAX_ID),
+    )
+
+
+def with_orcid(connection: Connection, orcid: str) -> list[Researcher]:
+    return _signed(connection, "orcid = %s", orcid)
+
+
+def with_name(connection: Connection, name_key: str) -> list[Researcher]:
+    return _signed(connection, "name_key = %s", name_key)
+
+
+def with_name_parts(connection: Connection, parts: Sequence[str], limit: int) -> list[Researcher]:
+    return _signed(connection, " AND ".join(["strpos(name_key, %s) > 0"] * len(parts)), *parts, limit=limit)
+
+
+def affiliations(connection: Connection) -> list[tuple[str, list[int]]]:
+    """Each affiliation as printed, and who has printed it."""
+    return connection.execute(
+        """
+        SELECT affiliation, array_agg(researcher_id) FROM meikan.authorships
+        WHERE affiliation IS NOT NULL GROUP BY affiliation
+        """,
+        binary=True,
+    ).fetchall()
+
+
+def venue_ids(connection: Connection, name_key: str, issn: str | None) -> list[int]:
+    """The venue with this name or ISSN or, if there is none, those whose names contain it."""
+    exact = connection.execute(
+        """
+        SELECT venue_id FROM meikan_store.venues WHERE name_key = %s
+        UNION SELECT venue_id FROM meikan_store.venue_issns WHERE issn = %s
+        """,
+        [name_key, issn],
+    ).fetchall()
+    partial = "SELECT venue_id FROM meikan_store.venues WHERE strpos(name_key, %s) > 0"
+    return [venue_id for (venue_id,) in exact or connection.execute(partial, [name_key])]
+
+
+def papers(connection: Connection, ids: Iterable[int]) -> dict[int, PaperInfo]:
+    rows = connection.execute(
+        """
+        SELECT paper_id, source_id, title, year,
+               (SELECT name FROM meikan_store.venues v WHERE v.venue_id = p.venue_id), url,
+               array(SELECT display_name FROM meikan_store.authorships a
+                     WHERE a.paper_id = p.paper_id ORDER BY position)
+        FROM meikan_store.papers p WHERE paper_id = ANY(%s::int[])
+        """,
+        [list(set(ids))],
+        binary=True,
+    )
+    return {row[0]: PaperInfo(*row[:-1], authors=tuple(row[-1])) for row in rows}  # type: ignore[misc]

@@ -1,0 +1,1 @@
+"""The papers' experiments, and the baselines that meikan is measured against."""

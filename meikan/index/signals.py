@@ -1,0 +1,104 @@
+"""What the hybrid ranker knows of a candidate. Each signal runs from 0 to 1, the best candidate's."""
+
+from functools import cached_property
+
+import numpy as np
+
+from meikan.index.arrays import Floats, Ints, Mask, Sparse, csr, per_entry, relative, sum_by
+from meikan.index.catalogue import Catalogue
+from meikan.index.lexical import Hits, saturate
+from meikan.index.queries import Query
+
+ENCODER_SIGNALS = ("encoder", "best_encoded")
+
+_USUAL_PAPERS = 12
+"""BM25 over joined papers measures a person's length against this many papers."""
+_LENGTH_PENALTY = 0.6
+_HALF_LIFE_YEARS = 2
+
+
+def emphasise(scores: Floats) -> Floats:
+    """The fourth power. Summed over papers, it lets two close ones outweigh dozens of vague ones."""
+    return np.square(np.square(scores))
+
+
+def paper_fit(wording: Floats, topic: Floats, encoded: Floats | float) -> Floats:
+    """One score for a paper, from 0 to 1."""
+    return relative(2 * wording + topic + 2 * encoded)
+
+
+class Candidates:
+    """Some researchers, and those of their papers that count, set against one query."""
+
+    def __init__(self, catalogue: Catalogue, query: Query, rows: Ints, allowed_papers: Mask | None) -> None:
+        self._catalogue, self._query, self._rows = catalogue, query, rows
+        entries = catalogue.people.papers.entries(rows)
+        if allowed_papers is not None:
+            entries = entries.where(allowed_papers[catalogue.people.papers.values[entries.values]])
+        self.offsets = entries.offsets
+        self.papers = catalogue.people.papers.values[entries.values]
+        self._owners = entries.row_numbers()
+        self._shares = catalogue.people.shares[entries.values]
+        self._welcome = np.ones(len(self.papers), np.float32)
+        if query.welcome is not None:
+            self._welcome = query.welcome[self.papers]
+
+    def _total(self, values: Floats) -> Floats:
+        return sum_by(self._owners, values, len(self._rows))
+
+    def _soft_maximum(self, scores: Floats, weights: Floats | float = 1.0) -> Floats:
+        return relative(np.sqrt(np.sqrt(self._total(emphasise(scores) * self._shares * weights))))
+
+    @cached_property
+    def _wording(self) -> Floats:
+        return relative(self._query.paper_scores[self.papers] * self._welcome)
+
+    @cached_property
+    def _topic(self) -> Floats:
+        return relative(
+            self._catalogue.svd.papers.take(self.papers, axis=0) @ self._query.topic * self._welcome
+        )
+
+    @cached_property
+    def _encoded(self) -> Floats:
+        if self._catalogue.encoded is None or self._query.encoded is None:
+            return np.zeros(len(self.papers), np.float32)
+        vectors = self._catalogue.encoded.papers.take(self.papers, axis=0)
+        return relative(vectors @ self._query.encoded * self._welcome)
+
+    def _closeness(self) -> Floats:
+        latest, years = self._catalogue.latest_year, self._catalogue.years[self.papers]
+        ages = np.where(years > 0, np.abs(years - min(self._query.year or latest, latest)), _HALF_LIFE_YEARS)
+        return np.exp2(-ages / _HALF_LIFE_YEARS)
+
+    @cached_property
+    def _paper_owners(self) -> Sparse:
+        return csr(self._welcome, self.papers, self.offsets, len(self._catalogue.years)).T.tocsr()
+
+    def _joined_bm25(self, hits: Hits) -> Floats:
+        """BM25, with each researcher's papers read as one text."""
+        lengths = self._total(self._catalogue.lexicon.lengths[self.papers]) / _USUAL_PAPERS
+        counts = hits.counts @ self._paper_owners
+        scores = per_entry(counts, hits.importance) * saturate(
+            counts.data, lengths[counts.indices], _LENGTH_PENALTY
+        )
+        return relative(sum_by(counts.indices, scores, len(self._rows)))
+
+    def signals(self) -> dict[str, Floats]:
+        catalogue, query = self._catalogue, self._query
+        signals = {
+            "words": self._joined_bm25(query.wording.words),
+            "phrases": self._joined_bm25(query.wording.phrases),
+            "cosine": relative(catalogue.svd.researchers.take(self._rows, axis=0) @ query.vector),
+            "best_wording": self._soft_maximum(self._wording),
+            "best_topic": self._soft_maximum(self._topic),
+            "recency": self._soft_maximum(self._wording, self._closeness()),
+        }
+        if catalogue.encoded is not None and query.encoded is not None:
+            signals["encoder"] = relative(catalogue.encoded.researchers[self._rows] @ query.encoded)
+            signals["best_encoded"] = self._soft_maximum(self._encoded)
+        return signals
+
+    def fit(self) -> Floats:
+        """For each of `papers`, how well it shows why its author was found."""
+        return paper_fit(self._wording, self._topic, self._encoded)

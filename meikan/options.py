@@ -1,0 +1,46 @@
+"""The options that every front end shares, with their defaults and limits."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from meikan.errors import InputError
+
+Ranker = Literal["hybrid", "cosine"]
+RANKERS: tuple[Ranker, ...] = ("hybrid", "cosine")
+DEFAULT_RANKER: Ranker = "hybrid"
+DEFAULT_LIMIT = 10
+MAX_QUERY_CHARACTERS = 10_000
+MAX_DIMENSIONS = 4_000
+DEFAULT_DIMENSIONS = 1_000
+DEFAULT_SPLITS = 3
+DEFAULT_HELD_OUT = 1_500
+
+Person = int | str
+"""A researcher id, an ORCID or a name."""
+
+
+People = Person | os.PathLike[str] | Iterable[Person | os.PathLike[str]]
+
+
+class PaperFilters(TypedDict, total=False):
+    """Which papers count. A venue is a name, part of one or an ISSN."""
+
+    since: int | None
+    until: int | None
+    venue: str | Iterable[str] | None
+
+
+class Filters(PaperFilters, total=False):
+    """Who may be found. A `Path` among people names a file with one person a line."""
+
+    min_papers: int
+    affiliation: str | Iterable[str] | None
+    candidates: People | None
+    exclude: People | None
+
+
+def check_count(name: str, value: int | None, most: int | None = None) -> None:
+    if value is not None and not (isinstance(value, int) and 1 <= value <= (most or value)):
+        bounds = f"from 1 to {most:,}" if most else "of at least 1"
+        raise InputError(f"{name} must be a whole number {bounds}, got {value!r}")

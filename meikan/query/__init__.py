@@ -1,0 +1,1 @@
+"""Answering questions from a build: rankings, their evidence, and profiles."""

@@ -1,0 +1,91 @@
+"""From a request's filters to masks over a build's researchers and papers."""
+
+import logging
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from meikan.db import lookup
+from meikan.db.database import Connection
+from meikan.errors import InputError, NotFoundError
+from meikan.index.arrays import Mask
+from meikan.index.people import People
+from meikan.index.ranking import Scope
+from meikan.options import Filters, PaperFilters, check_count
+from meikan.query.people import exactly
+from meikan.query.snapshot import Snapshot
+from meikan.records import clean_label, parse_issn, parse_year
+from meikan.text.normalize import fold, squash
+
+log = logging.getLogger(__name__)
+
+
+def _several(value: Any) -> list[Any]:
+    return [] if value is None else [value] if isinstance(value, str | int) else list(value)
+
+
+def _labels(field: str, value: str | Iterable[str] | None) -> list[str]:
+    return [label for each in _several(value) if (label := clean_label(field, each))]
+
+
+def _all_of(masks: list[Mask]) -> Mask | None:
+    return np.logical_and.reduce(masks) if masks else None
+
+
+def paper_mask(connection: Connection, snapshot: Snapshot, filters: PaperFilters) -> Mask | None:
+    years, masks = snapshot.catalogue.years, []
+    since, until = parse_year(filters.get("since")), parse_year(filters.get("until"))
+    if since and until and since > until:
+        raise InputError(f"since ({since}) is later than until ({until})")
+    if since or until:
+        masks.append((years >= (since or 1)) & (years <= (until or 9999)))
+    if venues := _labels("venue", filters.get("venue")):
+        ids = []
+        for venue in venues:
+            if not (found := lookup.venue_ids(connection, squash(venue), parse_issn(venue))):
+                raise NotFoundError(f'no venue is called "{venue}". The view meikan.venues lists them.')
+            ids += found
+        masks.append(np.isin(snapshot.venue_ids, ids))
+    return _all_of(masks)
+
+
+def people_mask(people: People, ids: Iterable[int]) -> Mask:
+    rows = people.rows_of(np.fromiter(ids, np.int64))
+    mask = np.zeros(len(people), bool)
+    mask[rows[rows >= 0]] = True
+    return mask
+
+
+def _listed(connection: Connection, what: str, listed: Any) -> list[int]:
+    """The ids of a list of people. A name stands for everyone who bears it."""
+    found = {str(person): exactly(connection, person) for person in _several(listed)}
+    if unknown := [person for person, researchers in found.items() if not researchers]:
+        log.warning("%s: no researcher has the whole name or id %s", what, "; ".join(unknown))
+    if shared := [person for person, researchers in found.items() if len(researchers) > 1]:
+        log.warning("%s: taking every researcher called %s", what, "; ".join(shared))
+    return [researcher.researcher_id for researchers in found.values() for researcher in researchers]
+
+
+def _affiliated(connection: Connection, wanted: list[str]) -> list[int]:
+    parts = [fold(part) for part in wanted]
+    printed = ((fold(affiliation), ids) for affiliation, ids in lookup.affiliations(connection))
+    found = [
+        each for affiliation, ids in printed if any(part in affiliation for part in parts) for each in ids
+    ]
+    if not found:
+        log.warning("nobody's affiliation contains %s", " or ".join(wanted))
+    return found
+
+
+def scope_of(connection: Connection, snapshot: Snapshot, filters: Filters) -> Scope:
+    people, masks = snapshot.catalogue.people, []
+    min_papers = filters.get("min_papers", Scope.min_papers)
+    check_count("min_papers", min_papers)
+    if affiliations := _labels("affiliation", filters.get("affiliation")):
+        masks.append(people_mask(people, _affiliated(connection, affiliations)))
+    if (candidates := filters.get("candidates")) is not None:
+        masks.append(people_mask(people, _listed(connection, "candidates", candidates)))
+    if excluded := _listed(connection, "exclude", filters.get("exclude")):
+        masks.append(~people_mask(people, excluded))
+    return Scope(min_papers, _all_of(masks), paper_mask(connection, snapshot, filters))
