@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Ints, Mask, Ragged, Sparse, csr, highest_by_key, relative
+from meikan.index.arrays import Floats, Ints, Mask, Ragged, Sparse, best, csr, highest_by_key, relative
 
 K1 = 1.2
 B = 0.75
@@ -13,6 +13,9 @@ B = 0.75
 _POSTINGS_BUDGET = 60_000
 """A long query is read from its rarest words up, until this many postings are spent."""
 _ALWAYS_READ = 16
+_KEYWORD_PHRASE_WEIGHT = 0.3
+"""Among a few keywords, one matched phrase must not outweigh a missing word."""
+_RECURRING = 100
 
 
 def saturate(counts: Floats, relative_lengths: Floats, b: float = B) -> Floats:
@@ -99,10 +102,13 @@ class Wording(NamedTuple):
 
     words: Hits
     phrases: Hits
+    phrase_weight: float = 1.0
 
     def paper_scores(self) -> Floats:
         """Of shape (papers,): BM25 for the words and TF-IDF cosine for the phrases, with the best at 1."""
-        return relative(relative(self.words.paper_scores()) + relative(self.phrases.paper_scores()))
+        return relative(
+            relative(self.words.paper_scores()) + self.phrase_weight * relative(self.phrases.paper_scores())
+        )
 
 
 def _phrase_keys(first: Ints, second: Ints, terms: int, papers: int) -> Ints:
@@ -112,6 +118,13 @@ def _phrase_keys(first: Ints, second: Ints, terms: int, papers: int) -> Ints:
     keys += second
     room = 2 ** (63 - papers.bit_length()) - 1
     return keys if terms**2 <= room else keys % room
+
+
+def _paper_phrases(tokens: Ragged, terms: int, papers: int) -> Ragged:
+    inside = np.ones(len(tokens.values), bool)
+    inside[tokens.offsets[1:][tokens.lengths > 0] - 1] = False
+    keys = _phrase_keys(tokens.values[inside], tokens.values[1:][inside[:-1]], terms, papers)
+    return Ragged.of_lengths(keys, (tokens.lengths - 1).clip(0))
 
 
 def _weigh(keys: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
@@ -136,10 +149,7 @@ class Lexicon:
         words = Postings.invert(tokens)
         words.weights[:] = saturate(words.weights, lengths[words.papers.values])
 
-        inside = np.ones(len(tokens.values), bool)
-        inside[tokens.offsets[1:][tokens.lengths > 0] - 1] = False
-        keys = _phrase_keys(tokens.values[inside], tokens.values[1:][inside[:-1]], _terms(words), papers)
-        phrases = Postings.invert(Ragged.of_lengths(keys, (tokens.lengths - 1).clip(0)))
+        phrases = Postings.invert(_paper_phrases(tokens, _terms(words), papers))
         frequencies, weights = phrases.papers.lengths, phrases.weights
         weights[:] = (1 + np.log(weights)) * np.repeat(
             idf(frequencies, papers).astype(np.float32), frequencies
@@ -168,7 +178,22 @@ class Lexicon:
         return Wording(
             self.words.look_up(*_weigh(tokens[known], None if weights is None else weights[known]), papers),
             self.phrases.look_up(*_weigh(keys, pair_weights), papers),
+            1.0 if weights is None else _KEYWORD_PHRASE_WEIGHT,
         )
+
+    def look_up_recurring(self, tokens: Ragged) -> Wording:
+        """Match the words and phrases that set some of the corpus's papers apart from the rest."""
+        papers, found = len(self.lengths), []
+        phrases = _paper_phrases(tokens, _terms(self.words), papers)
+        for postings, own in (
+            (self.words, Postings.invert(tokens)),
+            (self.phrases, Postings.invert(phrases)),
+        ):
+            uses, frequencies = own.papers.lengths, postings.frequencies(postings.rows_of(own.keys))
+            lift = uses / len(tokens) / (frequencies / papers)
+            top = best(np.where(frequencies > uses, uses * np.log(lift), 0), _RECURRING)
+            found.append(postings.look_up(own.keys[top], np.sqrt(uses[top]), papers))
+        return Wording(found[0], found[1])
 
 
 def _terms(words: Postings) -> int:

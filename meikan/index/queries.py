@@ -11,7 +11,7 @@ from meikan.index.arrays import Floats, Ints, Ragged, unit_rows
 from meikan.index.catalogue import TOPIC_DIMENSIONS, Catalogue
 from meikan.index.lexical import Wording
 
-Kind = Literal["keywords", "documents"]
+Kind = Literal["keywords", "documents", "researchers"]
 
 
 @dataclass(frozen=True)
@@ -69,9 +69,9 @@ def researcher_query(catalogue: Catalogue, row: int, tokens: Ragged) -> Query:
     welcome = np.ones(len(catalogue.years), np.float32)
     welcome[catalogue.people.papers.row(row)] = 0
     return Query(
-        "documents",
+        "researchers",
         np.asarray(catalogue.svd.researchers[row]),
-        catalogue.lexicon.look_up(np.insert(tokens.values, tokens.offsets[1:], -1)),
+        catalogue.lexicon.look_up_recurring(tokens),
         encoded=None if catalogue.encoded is None else np.asarray(catalogue.encoded.researchers[row]),
         welcome=welcome,
     )

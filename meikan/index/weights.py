@@ -36,8 +36,17 @@ DEFAULT_WEIGHTS: dict[Kind, dict[str, float]] = {
         "encoder": 2.0,
         "best_encoded": 2.0,
     },
+    # Authorships do not say who resembles whom, so these are never fitted.
+    "researchers": {
+        "words": 1.5,
+        "phrases": 1.5,
+        "cosine": 3.0,
+        "best_wording": 0.5,
+        "best_topic": 1.0,
+        "encoder": 3.0,
+    },
 }
-"""Near the mean of what six public corpora fit. A corpus too small to fit anything uses them as they are."""
+"""Near the mean of what public corpora fit. A corpus too small to fit anything uses them as they are."""
 
 MIN_PAPERS = 100
 _HIDDEN_PAPERS = 500
@@ -68,7 +77,7 @@ def hidden_lessons(
     collection: Collection, catalogue: Catalogue, paper_vectors: Floats
 ) -> dict[Kind, list[Lesson]]:
     """Ask for some papers, by their text and by title words, in a catalogue that does not know them."""
-    lessons: dict[Kind, list[Lesson]] = {"keywords": [], "documents": []}
+    lessons: dict[Kind, list[Lesson]] = {kind: [] for kind in DEFAULT_WEIGHTS}
     if len(collection) < MIN_PAPERS:
         return lessons
     most = min(_HIDDEN_PAPERS, max(_HIDDEN_TOKENS * len(collection) // len(collection.tokens.values), 50))

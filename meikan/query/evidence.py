@@ -66,7 +66,7 @@ class _Describer:
         forms, found = question.forms or self._forms, []
         for paper_id, score, term_ids in cited:
             words = [forms[term_id] for term_id in term_ids]
-            if question.query.kind == "documents":
+            if question.query.kind != "keywords":
                 words = list(filter(is_content, words))[:WORDS_SHOWN]
             else:
                 words = [form for form in reversed(forms.values()) if form in words]

@@ -21,7 +21,7 @@ from meikan.records import Paper
 from meikan.text.keywords import Keyword, parse_keywords
 from meikan.text.tokenize import Token, tokenize
 
-_LATEST_PAPERS = 50
+_LATEST_PAPERS = 200
 """A researcher is compared by the wording of this many of their papers."""
 
 

@@ -18,7 +18,6 @@ from meikan.text.tokenize import Token, tokenize
 
 _TITLES_READ = 300
 _PHRASE_BONUS = 1.3
-_RELATED_MIN_PAPERS = 3
 
 
 def _expressions(title: str) -> Iterator[tuple[tuple[Token, ...], str]]:
@@ -104,7 +103,8 @@ def related_terms(request: Request, text: str, limit: int) -> TermSearch:
         space = catalogue.space
         scores = space.similar_terms(question.query.vector)
         frequencies = catalogue.lexicon.words.frequencies(catalogue.lexicon.words.rows_of(space.term_ids))
-        enough = frequencies >= min(_RELATED_MIN_PAPERS, len(catalogue.years) // 50)
+        # A rare word's vector is that of its few papers, and says little about the word.
+        enough = frequencies >= len(catalogue.years) ** 0.5 // 8
         (rows,) = np.nonzero(enough & ~np.isin(space.term_ids, list(question.forms)))
         rows = rows[best(scores[rows], 3 * limit + 30)]
         spellings = lookup.spellings(request.connection, space.term_ids[rows].tolist())

@@ -1,0 +1,91 @@
+"""Search in a built database: its speed beside bare floors, and how far SQL agrees with Python."""
+
+import random
+import re
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import click
+import numpy as np
+import psycopg
+from common import timed
+
+from meikan import Corpus, Paper
+from meikan.text.readable import is_content
+
+QUERIES = 200
+_WORDS = re.compile(r"[A-Za-z][\w-]*|[\u30a1-\u30fc\u4e00-\u9fff]{2,}", re.ASCII)
+
+
+def title_queries(corpus: Corpus) -> list[str]:
+    """Up to three words of each title, as typed: Japanese compounds are left whole."""
+    chooser = random.Random(0)
+    titles = corpus.sql(
+        "SELECT title FROM meikan.papers WHERE title IS NOT NULL ORDER BY source, source_id"
+    ).rows
+    words = [found for (title,) in titles if (found := list(filter(is_content, _WORDS.findall(title))))]
+    return [" ".join(chooser.sample(found, min(3, len(found)))) for found in chooser.sample(words, QUERIES)]
+
+
+def median_ms(work: Callable[[Any], object], items: Iterable[Any]) -> float:
+    return 1000 * statistics.median(timed(partial(work, item))[1] for item in items)
+
+
+def run(*arguments: str) -> None:
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+def report(name: str, ours: float, floor_name: str, floor: float) -> None:
+    click.echo(f"{name}: {ours:.1f} ms, {ours / floor:.1f}× {floor_name} ({floor:.1f} ms)")
+
+
+@click.command(help=__doc__)
+@click.argument("database")
+@click.option("--min-papers", default=5)
+def main(database: str, min_papers: int) -> None:
+    with Corpus(database) as corpus:
+        queries = title_queries(corpus)
+        cosine = partial(corpus.search, ranker="cosine", min_papers=min_papers)
+        with psycopg.connect(corpus.database_url(), autocommit=True) as connection:
+
+            def in_sql(query: str) -> set[int]:
+                rows = connection.execute("SELECT * FROM meikan.search(%s, 10, %s)", [query, min_papers])
+                return {row[0] for row in rows}
+
+            pairs = [(in_sql(q), {found.researcher_id for found in cosine(q).matches}) for q in queries]
+            shared = sum(len(a & b) for a, b in pairs) / sum(max(len(a), len(b)) for a, b in pairs)
+            click.echo(f"SQL and Python share {shared:.1%} of their top ten")
+            [(people,)] = corpus.sql("SELECT count(*) FROM researchers WHERE papers >= %s", [min_papers]).rows
+            matrix = np.random.default_rng(0).random((people, corpus.status().dimensions or 1), np.float32)
+            floor = ("a NumPy product", median_ms(lambda _: (matrix @ matrix[0]).argmax(), queries))
+            click.echo(f"{people:,} researchers")
+            report("SQL", median_ms(in_sql, queries), *floor)
+        report("cosine with evidence", median_ms(cosine, queries), *floor)
+        report(
+            "hybrid with evidence", median_ms(partial(corpus.search, min_papers=min_papers), queries), *floor
+        )
+        texts = corpus.sql(
+            "SELECT title, abstract FROM papers WHERE abstract > '' ORDER BY md5(title) LIMIT 1000"
+        )
+        papers = [Paper(title=title, abstract=abstract) for title, abstract in texts.rows]
+        for least in sorted({1, min_papers}):
+            _, seconds = timed(partial(corpus.match, papers, min_papers=least))
+            click.echo(f"match at min_papers={least}: {len(papers) / seconds:.0f} abstracts a second")
+    with Corpus(database) as corpus:
+        if "://" not in database:
+            corpus.stop_server()
+    search = ["-m", "meikan", "--db", database, "search", "--min-papers", str(min_papers)]
+    imports = median_ms(lambda _: run("-c", "import faiss, psycopg, scipy.sparse, sqlalchemy"), range(7))
+    report(
+        "a search process", median_ms(lambda query: run(*search, query), queries[:7]), "its imports", imports
+    )
+    bare = median_ms(lambda _: run("-c", "import click"), range(7))
+    report("--help", median_ms(lambda _: run("-m", "meikan", "--help"), range(7)), "importing click", bare)
+
+
+if __name__ == "__main__":
+    main()
