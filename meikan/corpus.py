@@ -2,9 +2,11 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from numbers import Integral
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -54,10 +56,11 @@ def _checked(filters: Any, known: Any, limit: int) -> Any:
     if unknown := filters.keys() - known.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     for name in ("candidates", "exclude"):
-        if filters.get(name) not in (None, [], ()):
+        people = filters.get(name)
+        if people is not None and (not isinstance(people, list | tuple) or people):
             from meikan.ingest.readers.people import read_people
 
-            filters[name] = read_people(filters[name])
+            filters[name] = read_people(int(people) if isinstance(people, Integral) else people)
     return filters
 
 
@@ -121,7 +124,7 @@ class Corpus:
         from meikan.db.builds import active_build
         from meikan.ingest.job import run_ingest
 
-        check_count("dimensions", dimensions, MAX_DIMENSIONS)
+        check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         source = clean_label("source", source) or DEFAULT_SOURCE
         counts = run_ingest(self._database, inputs, source=source, replace=replace, progress=self._progress)
         with self._database.read() as connection:
@@ -148,8 +151,8 @@ class Corpus:
         """Fit a new build and switch to it. What is not given is chosen from the corpus."""
         from meikan.ingest.build import run_build
 
-        check_count("dimensions", dimensions, MAX_DIMENSIONS)
-        check_count("min_count", min_count)
+        check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
+        check_count("min_count", min_count, optional=True)
         run_build(
             self._database,
             self._snapshots(),
@@ -254,6 +257,9 @@ class Corpus:
 
         if not query.strip():
             raise InputError("the SQL is empty")
+        # The driver would run the text up to a NUL, such as a DELETE without its WHERE.
+        if re.search("[\0\ud800-\udfff]", query):
+            raise InputError("the SQL holds a NUL or is not valid UTF-8; save it as UTF-8")
         with self._database.session() as connection:
             return run_sql(connection, query, parameters)
 

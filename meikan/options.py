@@ -40,7 +40,9 @@ class Filters(PaperFilters, total=False):
     exclude: People | None
 
 
-def check_count(name: str, value: int | None, most: int | None = None) -> None:
-    if value is not None and not (isinstance(value, int) and 1 <= value <= (most or value)):
+def check_count(name: str, value: int | None, most: int | None = None, *, optional: bool = False) -> None:
+    if optional and value is None:
+        return
+    if not (isinstance(value, int) and 1 <= value <= (most or value)):
         bounds = f"from 1 to {most:,}" if most else "of at least 1"
         raise InputError(f"{name} must be a whole number {bounds}, got {value!r}")

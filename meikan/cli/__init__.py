@@ -25,10 +25,14 @@ class _Notices(logging.Handler):
 
 
 class _Main(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # --help prints from here.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
         logger, notices = logging.getLogger("meikan"), _Notices()
         logger.setLevel(logging.INFO)
         logger.addHandler(notices)

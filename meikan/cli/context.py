@@ -6,12 +6,22 @@ from typing import Any, TypeVar
 
 import click
 
-from meikan.cli.table import screen_width, shorten, table_lines
+from meikan.cli.table import CONTROL, screen_width, shorten, table_lines
 from meikan.corpus import Corpus
 from meikan.options import DEFAULT_LIMIT, MAX_DIMENSIONS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+def text(value: str) -> str:
+    """An argument that is no file name. In an ASCII locale, Python passes its bytes on as surrogates."""
+    try:
+        return value.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise click.BadParameter("not valid UTF-8") from None
+
+
+YEAR = click.IntRange(1000, 2999)
 POSITIVE = click.IntRange(min=1)
 DIMENSIONS = click.IntRange(1, MAX_DIMENSIONS)
 
@@ -37,7 +47,8 @@ def open_corpus(database: str | None = None) -> Corpus:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, default=str))
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    click.echo(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
 
 
 def print_lines(lines: Iterable[str]) -> None:

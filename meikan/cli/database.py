@@ -5,18 +5,22 @@ from decimal import Decimal
 
 import click
 
-from meikan.cli.context import json_option, note, open_corpus, print_json, print_table
+from meikan.cli.context import json_option, note, open_corpus, print_json, print_table, text
 
 
 def _json_value(value: object) -> object:
     """Numbers stay numbers, except those that JSON has no spelling for."""
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
     if isinstance(value, Decimal):
         value = int(value) if value.is_finite() and value == value.to_integral_value() else float(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", type=text)
 @json_option
 def sql(query: str, as_json: bool) -> None:
     """Run SQL and commit it. With - as the query, read it from standard input.
@@ -24,7 +28,9 @@ def sql(query: str, as_json: bool) -> None:
     \b
     meikan sql "SELECT * FROM meikan.search('machine translation', 5)"
     """
-    result = open_corpus().sql(click.open_file("-", encoding="utf-8-sig").read() if query == "-" else query)
+    if query == "-":
+        query = click.open_file("-", encoding="utf-8-sig", errors="surrogateescape").read()
+    result = open_corpus().sql(query)
     if as_json:
         if len(set(result.columns)) < len(result.columns):
             raise click.ClickException(

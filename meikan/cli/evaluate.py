@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from meikan.cli.context import DIMENSIONS, POSITIVE, json_option, open_corpus, print_json, print_table
+from meikan.cli.context import DIMENSIONS, POSITIVE, YEAR, json_option, open_corpus, print_json, print_table
 from meikan.cli.expertise import expertise
 from meikan.options import DEFAULT_HELD_OUT, DEFAULT_SPLITS
 
@@ -25,7 +25,12 @@ evaluate.add_command(expertise)
 @click.option(
     "--splits", type=POSITIVE, default=DEFAULT_SPLITS, show_default=True, metavar="N", help="How many seeds."
 )
-@click.option("--year", type=int, help="Hold out the papers from this year on, in place of a random sixth.")
+@click.option(
+    "--year",
+    type=YEAR,
+    metavar="YEAR",
+    help="Hold out the papers from this year on, in place of a random sixth.",
+)
 @click.option(
     "--held-out",
     type=POSITIVE,

@@ -1,11 +1,10 @@
 """`meikan evaluate expertise`."""
 
-import json
 from typing import TYPE_CHECKING
 
 import click
 
-from meikan.cli.context import open_corpus
+from meikan.cli.context import open_corpus, print_json
 from meikan.cli.table import table_lines
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ def expertise(folder: str, encoder: str | None, as_json: bool) -> None:
     """
     report = open_corpus().evaluate_expertise(folder, encoder=encoder)
     if as_json:
-        click.echo(json.dumps(report.to_dict(), ensure_ascii=False))
+        print_json(report.to_dict())
         return
     header = ["system", "loss", "95% interval", "meikan minus system", "95% interval"]
     rows = [[row.system, *_cells(row.loss, ".3f"), *_cells(row.difference, "+.3f")] for row in report.systems]

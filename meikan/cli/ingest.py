@@ -2,7 +2,7 @@
 
 import click
 
-from meikan.cli.context import DIMENSIONS, POSITIVE, json_option, note, open_corpus, print_json
+from meikan.cli.context import DIMENSIONS, POSITIVE, json_option, note, open_corpus, print_json, text
 from meikan.options import DEFAULT_DIMENSIONS
 from meikan.records import DEFAULT_SOURCE
 from meikan.results import Status
@@ -26,6 +26,7 @@ def print_status(status: Status) -> None:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
     "--source",
+    type=text,
     default=DEFAULT_SOURCE,
     show_default=True,
     metavar="NAME",

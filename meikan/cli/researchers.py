@@ -10,6 +10,7 @@ from meikan.cli.context import (
     print_json,
     print_lines,
     print_table,
+    text,
 )
 from meikan.cli.search import citation, match_lines
 from meikan.cli.table import plain
@@ -21,7 +22,7 @@ def researchers() -> None:
 
 
 @researchers.command()
-@click.argument("name", nargs=-1, required=True)
+@click.argument("name", type=text, nargs=-1, required=True)
 @limit_option
 @json_option
 def find(name: tuple[str, ...], limit: int, as_json: bool) -> None:
@@ -42,7 +43,7 @@ def find(name: tuple[str, ...], limit: int, as_json: bool) -> None:
 
 
 @researchers.command()
-@click.argument("researcher", nargs=-1, required=True)
+@click.argument("researcher", type=text, nargs=-1, required=True)
 @limit_option
 @json_option
 def show(researcher: tuple[str, ...], limit: int, as_json: bool) -> None:

@@ -9,6 +9,7 @@ import click
 
 from meikan.cli.context import (
     POSITIVE,
+    YEAR,
     json_option,
     limit_option,
     note,
@@ -17,6 +18,7 @@ from meikan.cli.context import (
     print_json,
     print_lines,
     print_table,
+    text,
 )
 from meikan.cli.table import plain, shorten, table_lines
 from meikan.options import DEFAULT_RANKER, RANKERS
@@ -25,10 +27,14 @@ from meikan.results import Match, PaperInfo, PaperMatch, Ranking
 _PEOPLE_FILE = click.Path(dir_okay=False, path_type=Path)
 
 paper_filters = options(
-    click.option("--since", type=int, metavar="YEAR", help="Count only papers from this year on."),
-    click.option("--until", type=int, metavar="YEAR", help="Count only papers up to this year."),
+    click.option("--since", type=YEAR, metavar="YEAR", help="Count only papers from this year on."),
+    click.option("--until", type=YEAR, metavar="YEAR", help="Count only papers up to this year."),
     click.option(
-        "--venue", multiple=True, metavar="NAME", help="Count only this venue's papers. Repeatable."
+        "--venue",
+        type=text,
+        multiple=True,
+        metavar="NAME",
+        help="Count only this venue's papers. Repeatable.",
     ),
 )
 ranking_options = options(
@@ -46,6 +52,7 @@ ranking_options = options(
     paper_filters,
     click.option(
         "--affiliation",
+        type=text,
         multiple=True,
         metavar="TEXT",
         help="Only people with this in an affiliation. Repeatable.",
@@ -61,7 +68,7 @@ ranking_options = options(
         multiple=True,
         metavar="PERSON|FILE",
         help="Leave out this person, or those in this file. Repeatable.",
-        callback=lambda context, parameter, values: [Path(v) if _is_file(v) else v for v in values],
+        callback=lambda context, parameter, values: [Path(v) if _is_file(v) else text(v) for v in values],
     ),
     json_option,
 )
@@ -121,7 +128,7 @@ def print_ranking(ranking: Ranking, as_json: bool = False) -> None:
 
 
 @click.command(cls=_KeywordCommand)
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", type=text, nargs=-1, required=True)
 @ranking_options
 def search(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find researchers for keywords.
@@ -155,7 +162,7 @@ def match(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("researcher", nargs=-1, required=True)
+@click.argument("researcher", type=text, nargs=-1, required=True)
 @click.option("--no-coauthors", is_flag=True, help="Leave out everyone who has written with them.")
 @ranking_options
 def similar(researcher: tuple[str, ...], no_coauthors: bool, as_json: bool, **given: Any) -> None:
@@ -168,7 +175,7 @@ def similar(researcher: tuple[str, ...], no_coauthors: bool, as_json: bool, **gi
 
 
 @click.command(cls=_KeywordCommand)
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", type=text, nargs=-1, required=True)
 @options(limit_option, paper_filters, json_option)
 def papers(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find papers for keywords.
@@ -189,7 +196,7 @@ def papers(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
 
 
 @click.command(cls=_KeywordCommand)
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", type=text, nargs=-1, required=True)
 @options(limit_option, json_option)
 def terms(query: tuple[str, ...], limit: int, as_json: bool) -> None:
     """List the words that are related to some keywords.

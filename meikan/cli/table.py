@@ -9,11 +9,11 @@ from numbers import Number
 from wcwidth import wcswidth, wcwidth
 
 # Papers are other people's text, and must not steer the terminal.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(value: object) -> str:
-    return "" if value is None else _CONTROL.sub(" ", str(value))
+    return "" if value is None else CONTROL.sub(" ", str(value))
 
 
 def shorten(text: str, width: int) -> str:

@@ -48,7 +48,13 @@ def rank_cosine(catalogue: Catalogue, queries: Sequence[Query], scope: Scope, li
     vectors, rankings = catalogue.svd.researchers[:count], []
     directions = np.stack([query.vector for query in queries])
     # Co-authors of one paper tie exactly. The spare rows let ties be settled by id, as SQL settles them.
-    for direction, rows in zip(directions, nearest(directions, vectors, limit + 20, allowed), strict=True):
+    spare = limit + 20
+    found = nearest(directions, vectors, spare, allowed)
+    # A zero vector has no cosine. Few come near the top, so only then is it worth a pass to mask them all.
+    if not all(vectors[rows].any(axis=1).all() for rows in found):
+        directed = np.asarray(vectors.any(axis=1))
+        found = nearest(directions, vectors, spare, directed if allowed is None else allowed & directed)
+    for direction, rows in zip(directions, found, strict=True):
         scores = np.einsum("ij,j->i", vectors[rows], direction)
         order = np.lexsort((catalogue.people.ids[rows], -scores))[:limit]
         rankings.append(Ranked(rows[order], scores[order]))

@@ -1,6 +1,7 @@
 """From an id, an ORCID or a name to researchers."""
 
 import unicodedata
+from numbers import Integral
 
 from meikan.db import lookup
 from meikan.db.database import Connection
@@ -15,7 +16,7 @@ _LISTED = 10
 
 
 def _text(person: Person) -> str:
-    text = clean_label("a researcher's name or id", person)
+    text = clean_label("a researcher's name or id", str(person) if isinstance(person, Integral) else person)
     if not text:
         raise InputError("give a researcher's name or id")
     return unicodedata.normalize("NFKC", text)

@@ -4,8 +4,11 @@ import logging
 import shutil
 import tempfile
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
+from tokenize import TokenError
+from types import NoneType
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
@@ -24,6 +27,8 @@ log = logging.getLogger(__name__)
 
 _LAYOUT = 1
 """Raise this with any change to the arrays, so that old caches are passed over."""
+_UNREADABLE = (OSError, ValueError, EOFError, SyntaxError, TokenError)
+"""NumPy parses an array's header as Python."""
 
 
 @dataclass(frozen=True)
@@ -73,9 +78,15 @@ def _load(kind: Any, path: Path) -> Any:
     record: Any = next((option for option in (kind, *get_args(kind)) if is_dataclass(option)), None)
     if record is None:
         return np.asarray(np.load(path.with_suffix(".npy"), mmap_mode="r"))
-    if path.is_file():
+    if NoneType in get_args(kind) and path.is_file():
         return None
     return record(**{name: _load(hint, path / name) for name, hint in get_type_hints(record).items()})
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
 
 
 class Snapshots:
@@ -103,10 +114,10 @@ class Snapshots:
     def _fetch(self, connection: Connection, build: StoredBuild) -> Snapshot:
         try:
             snapshot: Snapshot = _load(Snapshot, self._folder(build))
-        except (OSError, ValueError, EOFError):
+        except _UNREADABLE:
             if build.papers > 5_000:
                 log.info("reading build %d from the database; later commands start faster", build.build_id)
-            shutil.rmtree(self._folder(build), ignore_errors=True)
+            _remove(self._folder(build))
             return self.keep(connection, build, _from_database(connection, build))
         return snapshot
 
@@ -117,14 +128,14 @@ class Snapshots:
             folder.parent.mkdir(parents=True, exist_ok=True)
             for old in folder.parent.iterdir():
                 if old.name.partition(".")[0] not in kept:
-                    shutil.rmtree(old, ignore_errors=True)
+                    _remove(old)
             with tempfile.TemporaryDirectory(prefix=f"{build.uuid}.part", dir=folder.parent) as scratch:
                 _save(snapshot, Path(scratch, "arrays"))
                 Path(scratch, "arrays").chmod(0o700)
                 if not folder.exists():
                     Path(scratch, "arrays").rename(folder)
             mapped: Snapshot = _load(Snapshot, folder)
-        except (OSError, ValueError, EOFError) as error:
+        except _UNREADABLE as error:
             if not folder.exists():
                 log.warning("cannot cache the build in %s (%s), so each start is slower", self._cache, error)
             return snapshot
