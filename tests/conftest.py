@@ -5,10 +5,13 @@ from itertools import count
 from pathlib import Path
 
 import hypothesis
+import planted
 import platformdirs
 import psycopg
 import pytest
 
+from meikan import Corpus
+from meikan.cli.demo import SAMPLE
 from meikan.db.database import Database
 from meikan.db.embedded import EmbeddedServer, binaries
 from meikan.db.embedded.install import DEFAULT_MAJOR, OVERRIDE
@@ -84,3 +87,25 @@ def database(database_url):
     database = Database(database_url)
     yield database
     database.close()
+
+
+@pytest.fixture
+def corpus(database_url):
+    with Corpus(database_url) as corpus:
+        yield corpus
+
+
+@pytest.fixture(scope="session")
+def topics(new_database_url):
+    """The planted corpus, built. Tests must not change it."""
+    with Corpus(new_database_url()) as corpus:
+        corpus.ingest(planted.papers())
+        yield corpus
+
+
+@pytest.fixture(scope="session")
+def sample(new_database_url):
+    """The bundled sample, built. Tests must not change it."""
+    with Corpus(new_database_url()) as corpus:
+        corpus.ingest(SAMPLE)
+        yield corpus
