@@ -8,7 +8,8 @@ from meikan.evaluate import methods
 from meikan.evaluate.authors import ways_of_asking
 from meikan.evaluate.trials import MIN_PAPERS, Design
 from meikan.index.ranking import Scope, candidate_signals, combine
-from meikan.index.weights import DEFAULT_WEIGHTS, hidden_lessons, learn
+from meikan.index.signals import DEFAULT_WEIGHTS
+from meikan.index.weights import hidden_lessons, learn
 from meikan.options import DEFAULT_HELD_OUT
 
 DEVELOPMENT_SEED = 5

@@ -1,5 +1,6 @@
 """What the hybrid ranker knows of a candidate. Each signal runs from 0 to 1, the best candidate's."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -7,8 +8,39 @@ import numpy as np
 from meikan.index.arrays import Floats, Ints, Mask, Sparse, csr, per_entry, relative, sum_by
 from meikan.index.catalogue import Catalogue
 from meikan.index.lexical import Hits, saturate
-from meikan.index.queries import Query
+from meikan.index.queries import Kind, Query
 
+DEFAULT_WEIGHTS: dict[Kind, dict[str, float]] = {
+    "keywords": {
+        "words": 2.7,
+        "phrases": 0.5,
+        "cosine": 0.6,
+        "best_wording": 2.5,
+        "best_topic": 1.5,
+        "recency": 1.3,
+        "encoder": 3.0,
+        "best_encoded": 3.0,
+    },
+    "documents": {
+        "words": 1.0,
+        "phrases": 1.6,
+        "cosine": 2.5,
+        "recency": 4.0,
+        "encoder": 2.0,
+        "best_encoded": 2.0,
+    },
+    # Authorships do not say who resembles whom, so these are never fitted.
+    "researchers": {
+        "words": 1.5,
+        "phrases": 1.5,
+        "cosine": 3.0,
+        "best_wording": 0.5,
+        "best_topic": 1.0,
+        "encoder": 3.0,
+    },
+}
+"""The signals for each kind of query, with weights near the mean of what public corpora fit. A corpus too
+small to fit anything uses them as they are."""
 ENCODER_SIGNALS = ("encoder", "best_encoded")
 
 _USUAL_PAPERS = 12
@@ -86,18 +118,18 @@ class Candidates:
 
     def signals(self) -> dict[str, Floats]:
         catalogue, query = self._catalogue, self._query
-        signals = {
-            "words": self._joined_bm25(query.wording.words),
-            "phrases": self._joined_bm25(query.wording.phrases),
-            "cosine": relative(catalogue.svd.researchers.take(self._rows, axis=0) @ query.vector),
-            "best_wording": self._soft_maximum(self._wording),
-            "best_topic": self._soft_maximum(self._topic),
-            "recency": self._soft_maximum(self._wording, self._closeness()),
+        makers: dict[str, Callable[[], Floats]] = {
+            "words": lambda: self._joined_bm25(query.wording.words),
+            "phrases": lambda: self._joined_bm25(query.wording.phrases),
+            "cosine": lambda: relative(catalogue.svd.researchers.take(self._rows, axis=0) @ query.vector),
+            "best_wording": lambda: self._soft_maximum(self._wording),
+            "best_topic": lambda: self._soft_maximum(self._topic),
+            "recency": lambda: self._soft_maximum(self._wording, self._closeness()),
         }
-        if catalogue.encoded is not None and query.encoded is not None:
-            signals["encoder"] = relative(catalogue.encoded.researchers[self._rows] @ query.encoded)
-            signals["best_encoded"] = self._soft_maximum(self._encoded)
-        return signals
+        if (encoded := catalogue.encoded) is not None and (direction := query.encoded) is not None:
+            makers["encoder"] = lambda: relative(encoded.researchers[self._rows] @ direction)
+            makers["best_encoded"] = lambda: self._soft_maximum(self._encoded)
+        return {name: make() for name, make in makers.items() if name in DEFAULT_WEIGHTS[query.kind]}
 
     def fit(self) -> Floats:
         """For each of `papers`, how well it shows why its author was found."""

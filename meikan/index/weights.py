@@ -11,42 +11,9 @@ from meikan.index.catalogue import Catalogue
 from meikan.index.collection import Collection
 from meikan.index.queries import Kind, Query, document_queries, keyword_query, title_keywords
 from meikan.index.ranking import Scope, candidate_signals
-from meikan.index.signals import ENCODER_SIGNALS
+from meikan.index.signals import DEFAULT_WEIGHTS, ENCODER_SIGNALS
 from meikan.index.space import forget
 from meikan.index.splits import random_split
-
-DEFAULT_WEIGHTS: dict[Kind, dict[str, float]] = {
-    "keywords": {
-        "words": 2.7,
-        "phrases": 0.5,
-        "cosine": 0.6,
-        "best_wording": 2.5,
-        "best_topic": 1.5,
-        "recency": 1.3,
-        "encoder": 3.0,
-        "best_encoded": 3.0,
-    },
-    "documents": {
-        "words": 1.0,
-        "phrases": 1.6,
-        "cosine": 2.2,
-        "best_wording": 1.5,
-        "best_topic": 0.5,
-        "recency": 3.5,
-        "encoder": 2.0,
-        "best_encoded": 2.0,
-    },
-    # Authorships do not say who resembles whom, so these are never fitted.
-    "researchers": {
-        "words": 1.5,
-        "phrases": 1.5,
-        "cosine": 3.0,
-        "best_wording": 0.5,
-        "best_topic": 1.0,
-        "encoder": 3.0,
-    },
-}
-"""Near the mean of what public corpora fit. A corpus too small to fit anything uses them as they are."""
 
 MIN_PAPERS = 100
 _HIDDEN_PAPERS = 500
