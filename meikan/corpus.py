@@ -35,6 +35,7 @@ from meikan.results import (
     SqlResult,
     Status,
     TermSearch,
+    VenuesReport,
 )
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from meikan.ingest.job import Input
     from meikan.query.questions import Request
     from meikan.query.snapshot import Snapshots
+    from meikan.titles import Titles
 
 log = logging.getLogger(__name__)
 
@@ -112,6 +114,13 @@ class Corpus:
             build, snapshot = self._snapshots().active(connection)
             yield Request(connection, build, snapshot, self._encoder(build.options.get("encoder")))
 
+    @property
+    def titles(self) -> "Titles":
+        """Title models. Training and suggesting need the titles extra."""
+        from meikan.titles import Titles
+
+        return Titles(self._database, self._worker, self._progress)
+
     def ingest(
         self,
         *inputs: "Input",
@@ -140,6 +149,12 @@ class Corpus:
             except TooFewPapersError as error:
                 log.warning("the papers are stored, but %s", error)
         return IngestReport(counts["added"], counts["replaced"], counts["unchanged"], self.status())
+
+    def import_venues(self, *files: str | os.PathLike[str], year: int | None = None) -> VenuesReport:
+        """Load impact factors. `year` serves for rows that have none."""
+        from meikan.ingest.venues import import_impact_factors
+
+        return import_impact_factors(self._database, files, year, self._progress)
 
     def build(
         self,

@@ -46,3 +46,15 @@ def check_count(name: str, value: int | None, most: int | None = None, *, option
     if not (isinstance(value, int) and 1 <= value <= (most or value)):
         bounds = f"from 1 to {most:,}" if most else "of at least 1"
         raise InputError(f"{name} must be a whole number {bounds}, got {value!r}")
+
+
+PRESETS = ("pretrained", "small", "paper")
+META_FIELDS = ("journal", "year", "impact_factor", "authors")
+DEFAULT_META = ("journal",)
+DEFAULT_BASE = "google-t5/t5-small"
+DEFAULT_MODEL = "default"
+DEFAULT_TITLES = 5
+MAX_TITLES = 20
+MAX_ABSTRACT_CHARACTERS = 20_000
+DEFAULT_TITLES_SCORED = 1_000
+DEFAULT_TABLE_STEPS = 3_000

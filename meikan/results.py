@@ -140,3 +140,14 @@ class SqlResult(Result):
 
     columns: tuple[str, ...]
     rows: tuple[tuple[Any, ...], ...]
+
+
+@dataclass(frozen=True)
+class VenuesReport(Result):
+    """`blank` rows had no value. `covered` is how many of the stored `papers` now have an impact factor."""
+
+    rows: int
+    blank: int
+    impact_factors: int
+    papers: int
+    covered: int

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from meikan.cli import database, demo, evaluate, ingest, researchers, search
+from meikan.cli import database, demo, evaluate, ingest, researchers, search, titles, venues
 from meikan.cli.table import plain
 from meikan.errors import MeikanError
 
@@ -71,6 +71,8 @@ for command in (
     search.papers,
     search.terms,
     researchers.researchers,
+    venues.venues,
+    titles.titles,
     database.sql,
     database.db,
     evaluate.evaluate,

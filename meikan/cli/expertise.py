@@ -8,7 +8,7 @@ from meikan.cli.context import open_corpus, print_json
 from meikan.cli.table import table_lines
 
 if TYPE_CHECKING:
-    from meikan.evaluate.expertise import Estimate
+    from meikan.evaluate.bootstrap import Estimate
 
 
 def _cells(estimate: "Estimate | None", form: str) -> tuple[str, str]:

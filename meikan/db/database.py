@@ -42,6 +42,8 @@ class Database:
     def __init__(self, location: str | os.PathLike[str] | None) -> None:
         where = os.fspath(location or os.environ.get("MEIKAN_DB") or default_folder())
         self.server: EmbeddedServer | None = None
+        self.location = where
+        """What another process needs to open the same database."""
         if _POSTGRES_URL.match(where):
             self._url = _POSTGRES_URL.sub("postgresql://", where, count=1)
             self._name = "this database"
@@ -50,6 +52,7 @@ class Database:
             raise InputError("the database must be a postgresql:// URL or a folder")
         else:
             folder = Path(where).expanduser().absolute()
+            self.location = str(folder)
             self.server, self._name, self.cache = EmbeddedServer(folder), str(folder), folder / "cache"
         self._checked = False
         self._engine = sqlalchemy.create_engine(

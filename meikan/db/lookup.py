@@ -105,7 +105,8 @@ def venue_ids(connection: Connection, name_key: str, issn: str | None) -> list[i
     """The venue with this name or ISSN or, if there is none, those whose names contain it."""
     exact = connection.execute(
         """
-        SELECT venue_id FROM meikan_store.venues WHERE name_key = %s
+        SELECT venue_id FROM meikan_store.venues v
+        WHERE name_key = %s AND EXISTS (SELECT FROM meikan_store.papers p WHERE p.venue_id = v.venue_id)
         UNION SELECT venue_id FROM meikan_store.venue_issns WHERE issn = %s
         """,
         [name_key, issn],

@@ -13,27 +13,17 @@ from numpy.typing import NDArray
 
 from meikan.encoder import Encoder
 from meikan.errors import InputError, located
+from meikan.evaluate.bootstrap import Estimate, estimate
 from meikan.index.arrays import Floats
 from meikan.ingest.readers.openreview import ExpertiseFolder, read_expertise_folder, read_json, read_rows
 from meikan.progress import Advance, Progress, ignore
 from meikan.query.affinity import AffinityScorer
 from meikan.results import Result
 
-RESAMPLES = 10_000
-_SEED = 0
 _PEER_NAMES = {"acl": "ACL", "specter": "SPECTER", "specter_mfr": "SPECTER+MFR", "tpms": "TPMS"}
 
 Ratings = Mapping[str, Mapping[str, float]]
 """A number for each researcher and each paper that they rated."""
-
-
-@dataclass(frozen=True)
-class Estimate(Result):
-    """A value and its 95% bootstrap interval over researchers."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -176,19 +166,12 @@ def _our_scores(found: ExpertiseFolder, ratings: Ratings, encoder: Encoder | Non
     }
 
 
-def _estimate(costs: Floats, stakes: Floats) -> Estimate:
-    """From each researcher's cost and greatest possible cost. Every estimate draws the same samples."""
-    samples = np.random.default_rng(_SEED).integers(len(stakes), size=(RESAMPLES, len(stakes)))
-    low, high = np.percentile(costs[samples].sum(axis=1) / stakes[samples].sum(axis=1), [2.5, 97.5])
-    return Estimate(float(costs.sum() / stakes.sum()), float(low), float(high))
-
-
 def _system(name: str, costs: Floats, stakes: Floats, ours: Floats | None = None) -> SystemLoss:
     return SystemLoss(
         name,
-        _estimate(costs.mean(axis=0), stakes),
+        estimate(costs.mean(axis=0), stakes),
         tuple((costs.sum(axis=1) / stakes.sum()).tolist()),
-        None if ours is None else _estimate((ours - costs).mean(axis=0), stakes),
+        None if ours is None else estimate((ours - costs).mean(axis=0), stakes),
     )
 
 

@@ -80,6 +80,11 @@ def _tagger() -> Any:
     return _local.tagger
 
 
+def japanese_forms(run: str) -> list[str]:
+    """The words of a run of Japanese letters, as written."""
+    return [line.partition("\t")[0] for line in _tagger().parse(run).splitlines()]
+
+
 def _words(text: str) -> list[str]:
     """Words in order. A Japanese one is its form, a tab and its base form."""
     if text.isascii():

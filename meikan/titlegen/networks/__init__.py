@@ -1,0 +1,1 @@
+"""The three presets' networks. Each learns from examples and drafts titles for them."""
