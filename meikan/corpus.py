@@ -32,6 +32,7 @@ from meikan.results import (
     Profile,
     Ranking,
     Researcher,
+    ResearcherMap,
     SqlResult,
     Status,
     TermSearch,
@@ -165,6 +166,7 @@ class Corpus:
     ) -> Status:
         """Fit a new build and switch to it. What is not given is chosen from the corpus."""
         from meikan.ingest.build import run_build
+        from meikan.query.maps import QUICK_PEOPLE
 
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         check_count("min_count", min_count, optional=True)
@@ -176,7 +178,10 @@ class Corpus:
             encoder=self._encoder(encoder),
             progress=self._progress,
         )
-        return self.status()
+        status = self.status()
+        if 0 < status.researchers <= QUICK_PEOPLE:
+            self.make_map()
+        return status
 
     def status(self) -> Status:
         from meikan.query.status import status
@@ -265,6 +270,22 @@ class Corpus:
         check_count("limit", limit)
         with self._request() as request:
             return profile(request, researcher, limit)
+
+    def map(self) -> ResearcherMap:
+        """The stored map of researchers."""
+        from meikan.query.maps import read_map
+
+        with self._database.read() as connection:
+            return read_map(connection)
+
+    def make_map(self) -> ResearcherMap:
+        """Lay the active build out, starting from the last map's positions, and store that."""
+        from meikan.query.maps import make_map
+        from meikan.query.questions import Request
+
+        with self._database.write() as connection, self._progress.stage("Drawing the map"):
+            make_map(Request(connection, *self._snapshots().active(connection), None))
+        return self.map()
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> SqlResult:
         """Run SQL, with psycopg's placeholders, and commit it."""

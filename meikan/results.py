@@ -151,3 +151,35 @@ class VenuesReport(Result):
     impact_factors: int
     papers: int
     covered: int
+
+
+@dataclass(frozen=True)
+class MapPoint(Result):
+    """`x` and `y` run from 0 to 1."""
+
+    researcher_id: int
+    name: str
+    papers: int
+    x: float
+    y: float
+    cluster: int
+
+
+@dataclass(frozen=True)
+class MapCluster(Result):
+    cluster: int
+    label: str
+    terms: tuple[str, ...]
+    x: float
+    y: float
+    researchers: int
+
+
+@dataclass(frozen=True)
+class ResearcherMap(Result):
+    """The most published come first. `stale` says that a build newer than `build` is active."""
+
+    build: int
+    stale: bool
+    points: tuple[MapPoint, ...]
+    clusters: tuple[MapCluster, ...]

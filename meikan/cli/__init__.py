@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from meikan.cli import database, demo, evaluate, ingest, researchers, search, titles, venues
+from meikan.cli import database, demo, evaluate, ingest, researchers, search, serve, titles, venues
+from meikan.cli.map import map_
 from meikan.cli.table import plain
 from meikan.errors import MeikanError
 
@@ -73,6 +74,8 @@ for command in (
     researchers.researchers,
     venues.venues,
     titles.titles,
+    serve.serve,
+    map_,
     database.sql,
     database.db,
     evaluate.evaluate,

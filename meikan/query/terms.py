@@ -16,7 +16,7 @@ from meikan.results import Term, TermSearch
 from meikan.text.readable import is_content, is_japanese, readable
 from meikan.text.tokenize import Token, tokenize
 
-_TITLES_READ = 300
+TITLES_READ = 300
 _PHRASE_BONUS = 1.3
 
 
@@ -52,7 +52,7 @@ def characteristic_terms(
 ) -> tuple[Term, ...]:
     """Words and phrases from the titles, which hold no debris, weighed by their use in the whole papers."""
     written: defaultdict[tuple[str, ...], Counter[tuple[tuple[str, ...], str]]] = defaultdict(Counter)
-    for title in titles[:_TITLES_READ]:
+    for title in titles[:TITLES_READ]:
         for tokens, between in _expressions(title):
             written[tuple(t.term for t in tokens)][tuple(t.form for t in tokens), between] += 1
     ids = lookup.term_ids(request.connection, (term for terms in written for term in terms))

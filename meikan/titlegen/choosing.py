@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from meikan.text.readable import is_content, is_japanese
@@ -16,6 +17,9 @@ _MARKS = frozenset(":,?!-–—/&%+'\"・、〜~").union(*_BRACKETS)
 _LOOSE_ENDS = frozenset("a an and as at by for from in of on or the to using via with".split())  # noqa: SIM905
 _PARTICLES = frozenset("のとをにやがはで")
 _MENDING_COST = 0.85
+_RANK_COST = 0.995
+_BEAM_WEIGHT = 0.3
+"""Beams resemble each other, so each says less than a sample."""
 
 
 class Drafts(NamedTuple):
@@ -73,20 +77,24 @@ def choose(
 ) -> list[tuple[str, float]]:
     """Titles and scores, best first.
 
-    A title's score is its mean ROUGE-1 and ROUGE-2 against all the drafts: the likeliest sequence tends to
+    A title's score is mostly its mean ROUGE-1 and ROUGE-2 against the drafts. The likeliest sequence tends to
     be short and bland, while this one is closest to whatever the author might have written.
     """
     speller, allowed = Speller(abstract, usual), names_in(abstract)
-    references = [grams(rouge_words(" ".join(words))) for words in (*drafts.likeliest, *drafts.samples)]
+    everything = [*drafts.likeliest, *drafts.samples]
+    references = [grams(rouge_words(" ".join(words))) for words in everything]
+    weights = [_BEAM_WEIGHT] * len(drafts.likeliest) + [1.0] * len(drafts.samples)
     scored: dict[tuple[str, ...], tuple[str, float]] = {}
-    for draft in (*drafts.likeliest, *drafts.samples):
+    for rank, draft in enumerate(everything):
+        if rank >= len(drafts.likeliest) and len(scored) >= count:
+            break
         words = mend(speller.spell(draft), allowed)
         title = join_words(words if any(map(is_japanese, words)) else styled(words, title_case=title_case))
         key = tuple(rouge_words(title))
         if key and key not in scored:
             own = grams(key)
-            score = sum(sum(map(overlap, own, other)) for other in references) / (2 * len(references))
+            score = fmean([fmean(map(overlap, own, other)) for other in references], weights)
             # A mended title may read badly, and so may a sample.
-            trusted = len(words) == len(draft) and draft in drafts.likeliest
-            scored[key] = title, round(score * (1 if trusted else _MENDING_COST), 4)
+            trusted = len(words) == len(draft) and rank < len(drafts.likeliest)
+            scored[key] = title, round(score * _RANK_COST**rank * (1 if trusted else _MENDING_COST), 4)
     return sorted(scored.values(), key=lambda each: -each[1])[:count]

@@ -77,7 +77,7 @@ class PaperWriter(WordWriter):
             used = len(find_entities(example.source))
             row[len(SPECIAL) : len(SPECIAL) + len(PLACEHOLDERS)] = torch.arange(len(PLACEHOLDERS)) >= used
 
-        def step(prefixes: Tensor) -> Tensor:
+        def step(prefixes: Tensor, origins: Tensor) -> Tensor:
             spread = (part.repeat_interleave(prefixes.shape[1], 0) for part in encoded)
             logits: Tensor = self.output(self._decode(prefixes.flatten(0, 1), *spread)[:, -1])
             return logits.float().log_softmax(-1).view(*prefixes.shape[:2], -1)

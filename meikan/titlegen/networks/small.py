@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from meikan.titlegen.examples import MAX_TITLE_WORDS, Example
 from meikan.titlegen.networks.features import FEATURE_VALUES, describe, features, word_statistics
+from meikan.titlegen.networks.stepwise import advance, keys_and_values
 from meikan.titlegen.networks.words import END, PAD, SPECIAL, START, UNKNOWN, Step, WordWriter, causal
 from meikan.titlegen.networks.writer import Blueprint, MetaEncoder
 from meikan.titlegen.survey import Survey, commonest
@@ -24,6 +25,7 @@ _WRITTEN_WORDS = 2_000
 _DROPOUT = 0.1
 _WORD_DROPOUT = 0.1
 _SALIENCE_LOSS = 0.2
+_WORDS_CONSIDERED = 64
 _NEVER = -1e4
 
 
@@ -57,13 +59,24 @@ def _later(marks: Tensor, steps: int = 0, places: int = 0) -> Tensor:
     return functional.pad(marks, (places, 0, steps, 0))[..., : marks.shape[-2], : marks.shape[-1]]
 
 
-class _DecoderLayer(nn.TransformerDecoderLayer):
-    """Lets several prefixes of one example attend to a single copy of its memory."""
+def _copying_cues(same: Tensor, used: Tensor) -> tuple[Tensor, Tensor]:
+    """How likely each place is the last word's origin, and seven hints for the next word's.
 
-    def _mha_block(self, x: Tensor, mem: Tensor, *masks: Any, **options: Any) -> Tensor:
-        return (
-            super()._mha_block(x.reshape(len(mem), -1, x.shape[-1]), mem, *masks, **options).reshape(x.shape)
-        )
+    The hints say whether a place follows the last word or two, directly or over a gap, and whether it or
+    the word before it has been written.
+    """
+    follows = _later(same, places=1)
+    continues = same & _later(follows, steps=1)
+    cues = (
+        follows,
+        _later(continues, places=1),
+        _later(same, places=2),
+        _later(same, steps=1, places=1),
+        _later(same, steps=1, places=2),
+        used,
+        _later(used, places=1),
+    )
+    return same.float() + 4 * continues, torch.stack(cues, -2)
 
 
 class SmallWriter(WordWriter):
@@ -95,10 +108,12 @@ class SmallWriter(WordWriter):
             layer(nn.TransformerEncoderLayer, 0.0), shape["encoder_layers"], nn.LayerNorm(width), False
         )
         self.decoder = nn.TransformerDecoder(
-            layer(_DecoderLayer, _DROPOUT), shape["decoder_layers"], nn.LayerNorm(width)
+            layer(nn.TransformerDecoderLayer, _DROPOUT), shape["decoder_layers"], nn.LayerNorm(width)
         )
         self.meta = (
-            MetaEncoder(blueprint, layer(_DecoderLayer, _DROPOUT), 1) if blueprint.metadata.slots else None
+            MetaEncoder(blueprint, layer(nn.TransformerDecoderLayer, _DROPOUT), 1)
+            if blueprint.metadata.slots
+            else None
         )
         self.salience = nn.Linear(width, 1)
         self.read = nn.Linear(2 * width, width)
@@ -151,43 +166,34 @@ class SmallWriter(WordWriter):
             self.meta(examples, memory, padding) if self.meta else torch.zeros_like(memory[:, :1]),
         )
 
-    def _logits(self, encoded: _Encoded, prefixes: Tensor, steps: slice) -> tuple[Tensor, Tensor]:
-        """For prefixes of shape (examples, rows, length), at `steps`: the vocabulary's and the positions'."""
-        size, memory, shape = len(self.words), encoded.memory, prefixes.shape
-        stems = encoded.stems.gather(1, prefixes.flatten(1)).view(shape)
-        same = (stems[..., None] == encoded.stems[:, None, None, size:]) & (stems > UNKNOWN)[..., None]
-        follows = _later(same, places=1)
-        continues = same & _later(follows, steps=1)
-        # The decoder reads the places that its last word came from, and the words that come next there.
-        weights = same.float() + 4 * continues
+    def _matches(self, encoded: _Encoded, prefixes: Tensor) -> Tensor:
+        """Where the abstract has each word's stem, of shape (examples, rows, length, places)."""
+        stems = encoded.stems.gather(1, prefixes.flatten(1)).view(*prefixes.shape, 1)
+        return (stems == encoded.stems[:, None, None, len(self.words) :]) & (stems > UNKNOWN)
+
+    def _inputs(self, encoded: _Encoded, words: Tensor, weights: Tensor, first_step: int) -> Tensor:
+        """The decoder reads its last word, the places that it came from, and what comes next there."""
         weights = (weights / weights.sum(-1, keepdim=True).clamp(min=1)).flatten(1, 2)
-        read = self.read(torch.cat([weights @ memory, _later(weights, places=1) @ memory], -1))
-        inputs = (self._embed(prefixes) + self.title_places.weight[: shape[2]]) * 10
-        inputs = inputs + read.view(*shape, -1) + encoded.added[:, None]
-        mask, padding = causal(shape[2], self.device), encoded.ids == PAD
-        states = self.decoder(inputs.flatten(0, 1), memory, mask, memory_key_padding_mask=padding)
-        states = states.unflatten(0, shape[:2])[:, :, steps]
-        gates = 3 * self.gates(states).float()
-        used = same.cumsum(2) > 0
-        cues = (
-            follows,
-            _later(continues, places=1),
-            _later(same, places=2),
-            _later(same, steps=1, places=1),
-            _later(same, steps=1, places=2),
-            used,
-            _later(used, places=1),
+        read = self.read(
+            torch.cat([weights @ encoded.memory, _later(weights, places=1) @ encoded.memory], -1)
         )
+        inputs = (
+            self._embed(words) + self.title_places.weight[first_step : first_step + words.shape[2]]
+        ) * 10
+        result: Tensor = inputs + read.view_as(inputs) + encoded.added[:, None]
+        return result
+
+    def _logits(self, encoded: _Encoded, states: Tensor, cues: Tensor) -> tuple[Tensor, Tensor]:
+        """For states of shape (examples, rows, steps, width): the vocabulary's, and the positions'."""
+        gates = 3 * self.gates(states).float()
         copying = (
             torch.einsum("brtw,bsw->brts", self.queries(states), encoded.keys).float() / self._width**0.5
         )
         copying = copying + (1 + gates[..., 7:8]) * functional.logsigmoid(encoded.salience)[:, None, None]
-        copying = copying + (torch.stack([cue[:, :, steps] for cue in cues], -1) * gates[..., None, :7]).sum(
-            -1
-        )
+        copying = copying + (cues * gates[..., :7, None]).sum(-2)
         writing = functional.linear(states, self.embedding.weight[: self._written], self.bias - 4).float()
         writing = torch.addcmul(writing, gates[..., 8:], encoded.present[:, None, None])
-        return writing, copying.masked_fill(padding[:, None, None], _NEVER)
+        return writing, copying.masked_fill((encoded.ids == PAD)[:, None, None], _NEVER)
 
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
         encoded, size, rows = self._encode(examples), len(self.words), []
@@ -195,7 +201,12 @@ class SmallWriter(WordWriter):
             own, lower = self._own_ids(example), map(str.lower, example.target)
             rows.append([START, *(own.get(word) or self.ids.get(word, UNKNOWN) for word in lower), END])
         titles = self.padded(rows)
-        writing, copying = (part[:, 0] for part in self._logits(encoded, titles[:, None, :-1], slice(None)))
+        prefixes = titles[:, None, :-1]
+        same = self._matches(encoded, prefixes)
+        weights, cues = _copying_cues(same, same.cumsum(2) > 0)
+        inputs, mask = self._inputs(encoded, prefixes, weights, 0)[:, 0], causal(same.shape[2], self.device)
+        states = self.decoder(inputs, encoded.memory, mask, memory_key_padding_mask=encoded.ids == PAD)
+        writing, copying = (part[:, 0] for part in self._logits(encoded, states[:, None], cues))
         wanted = titles[:, 1:, None]
         places, unwritable = wanted == encoded.ids[:, None], wanted >= self._written
         written = writing.gather(-1, wanted.masked_fill(unwritable, UNKNOWN))
@@ -215,12 +226,30 @@ class SmallWriter(WordWriter):
     def begin(self, examples: Sequence[Example]) -> tuple[Step, Tensor]:
         encoded, size = self._encode(examples), len(self.words)
 
-        def step(prefixes: Tensor) -> Tensor:
-            logits = torch.cat(self._logits(encoded, prefixes, slice(-1, None)), -1)[:, :, 0]
+        keys = [keys_and_values(layer.multihead_attn, encoded.memory) for layer in self.decoder.layers]
+        examples_at = torch.arange(len(examples), device=self.device)[:, None]
+        history: list[Tensor] = []
+        """What each layer has been given so far, and last the places whose words have been written."""
+
+        def step(prefixes: Tensor, origins: Tensor) -> Tensor:
+            length, same = prefixes.shape[2], self._matches(encoded, prefixes[..., -2:])
+            *earlier, used = [part[examples_at, origins] for part in history] if length > 1 else [same]
+            used = used | same[:, :, -1:]
+            weights, cues = (part[:, :, -1:] for part in _copying_cues(same, used.expand_as(same)))
+            state = self._inputs(encoded, prefixes[..., -1:], weights, length - 1)
+            history.clear()
+            for number, layer in enumerate(self.decoder.layers):
+                history.append(torch.cat([earlier[number], state], 2) if earlier else state)
+                state = advance(layer, history[-1], keys[number], encoded.ids != PAD)[:, :, None]
+            history.append(used)
+            logits = torch.cat(self._logits(encoded, self.decoder.norm(state), cues), -1)[:, :, 0]  # type: ignore[misc]
             shares = logits.softmax(-1)
             written, copied = shares[..., : self._written], shares[..., self._written :]
             shares = functional.pad(written, (0, size + copied.shape[-1] - self._written))
-            return shares.scatter_add_(-1, encoded.ids[:, None].expand_as(copied), copied).log()
+            shares.scatter_add_(-1, encoded.ids[:, None].expand_as(copied), copied)
+            # Logarithms of the whole vocabulary would take a third of the time.
+            top = shares.topk(min(_WORDS_CONSIDERED, shares.shape[-1]), sorted=False)
+            return shares.fill_(-torch.inf).scatter_(-1, top.indices, top.values.log())
 
         return step, self.unsupported(examples, size + encoded.ids.shape[1])
 

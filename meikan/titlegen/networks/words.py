@@ -15,11 +15,12 @@ SPECIAL = ["<pad>", "<s>", "</s>", "<unk>"]
 
 _MIN_WORDS = 3
 _REPEAT_COST = 3.0
-_HOPELESS = 8.0
+_HOPELESS = 6.0
 """Search ends when every open beam's log-probability is this far below that of a finished title."""
 
-Step = Callable[[Tensor], Tensor]
-"""From prefixes of shape (examples, rows, length) to the next word's log-probabilities."""
+Step = Callable[[Tensor, Tensor], Tensor]
+"""The next word's log-probabilities, from prefixes of shape (examples, rows, length) and, for each of them,
+the row that it grew from in the call before."""
 
 
 def causal(length: int, device: torch.device) -> Tensor:
@@ -51,8 +52,8 @@ class WordWriter(Writer):
             row[[number for number, names in self._named.items() if not names <= allowed]] = True
         return banned.to(self.device)
 
-    def _next(self, step: Step, prefixes: Tensor, banned: Tensor) -> Tensor:
-        scores = step(prefixes).float().masked_fill(banned[:, None], -torch.inf)
+    def _next(self, step: Step, prefixes: Tensor, origins: Tensor, banned: Tensor) -> Tensor:
+        scores = step(prefixes, origins).float().masked_fill(banned[:, None], -torch.inf)
         content = self._content.to(self.device)[prefixes.clamp(max=len(self.words) - 1)]
         costs = _REPEAT_COST * (content | (prefixes >= len(self.words))).float()
         # No word follows itself, and no pair of words comes twice.
@@ -67,10 +68,11 @@ class WordWriter(Writer):
         """For each example, the titles with the highest log-probability a word."""
         prefixes = torch.full((len(banned), 1, 1), START, device=self.device)
         totals = torch.zeros(len(banned), 1, device=self.device)
+        origins = torch.zeros_like(prefixes[..., 0])
         best = torch.full((len(banned),), -torch.inf, device=self.device)
         finished: list[list[tuple[float, list[int]]]] = [[] for _ in banned]
         for length in range(1, MAX_TITLE_WORDS + 1):
-            scores = totals[..., None] + self._next(step, prefixes, banned)
+            scores = totals[..., None] + self._next(step, prefixes, origins, banned)
             ended = scores[..., END].clone()
             best = torch.maximum(best, ended.amax(dim=1))
             # Any prefix could end here. Only those that the network itself would end are titles.
@@ -79,7 +81,8 @@ class WordWriter(Writer):
                 finished[row].append((ended[row, beam].item() / length, prefixes[row, beam, 1:].tolist()))
             scores[..., END] = -torch.inf
             totals, places = scores.flatten(1).topk(min(beams, scores[0].numel()))
-            sources = (places // scores.shape[-1])[..., None].expand(-1, -1, length)
+            origins = places // scores.shape[-1]
+            sources = origins[..., None].expand(-1, -1, length)
             prefixes = torch.cat([prefixes.gather(1, sources), (places % scores.shape[-1])[..., None]], -1)
             if (totals[:, 0] < best - _HOPELESS).all() and all(len(found) >= beams for found in finished):
                 break
@@ -88,8 +91,9 @@ class WordWriter(Writer):
     def _sample(self, step: Step, banned: Tensor, samples: int) -> list[list[list[int]]]:
         generator = torch.Generator(self.device).manual_seed(0)
         prefixes = torch.full((len(banned), samples, 1), START, device=self.device)
+        origins = torch.arange(samples, device=self.device).expand(len(banned), -1)
         while samples and prefixes.shape[-1] <= MAX_TITLE_WORDS and not (prefixes == END).any(-1).all():
-            scores, words = self._next(step, prefixes, banned).topk(min(20, banned.shape[1]))
+            scores, words = self._next(step, prefixes, origins, banned).topk(min(20, banned.shape[1]))
             # One draw serves the whole batch, so that a paper's titles do not depend on its neighbours.
             noise = torch.empty(scores.shape[1:], device=self.device).exponential_(generator=generator).log()
             prefixes = torch.cat([prefixes, words.gather(-1, (scores - noise).argmax(-1, keepdim=True))], -1)

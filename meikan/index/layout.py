@@ -1,0 +1,79 @@
+"""The map: t-SNE of researchers' leading components, and its regions."""
+
+from typing import Any
+
+import numpy as np
+
+from meikan.index.arrays import Floats, Ints, unit_rows
+from meikan.index.catalogue import TOPIC_DIMENSIONS
+from meikan.index.nearest import nearest
+
+SEED = 0
+_PERPLEXITY = 30
+_FEWEST_FOR_TSNE = 8
+_MOST_REGIONS = 36
+
+
+def _principal(vectors: Floats) -> Floats:
+    centred = vectors - vectors.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :2]
+    return np.pad(centred @ axes, ((0, 0), (0, 2 - axes.shape[1])))
+
+
+def _continued(vectors: Floats, previous: Floats) -> Floats:
+    """The previous positions, with each newcomer beside the people nearest to them."""
+    known = ~np.isnan(previous[:, 0])
+    start = previous.copy()
+    for row, near in zip(np.flatnonzero(~known), nearest(vectors[~known], vectors[known], 3), strict=True):
+        start[row] = np.median(previous[known][near], axis=0) if len(near) else 0.5
+    # t-SNE settles at about this width.
+    return (start - 0.5) * 2 * np.sqrt(len(vectors))
+
+
+def _affinities(vectors: Floats) -> Any:
+    from openTSNE import affinity, nearest_neighbors
+
+    perplexity = min(_PERPLEXITY, (len(vectors) - 1) / 4)
+    # A constant component changes no distance, and gives a zero vector a direction to search by.
+    lifted = np.pad(vectors, ((0, 0), (0, 1)), constant_values=1e-3)
+    found = nearest(lifted, lifted, int(3 * perplexity) + 1)
+    others = np.array([near[near != row][: len(near) - 1] for row, near in enumerate(found)])
+    distances = np.array(
+        [np.linalg.norm(vectors[near] - own, axis=1) for own, near in zip(vectors, others, strict=True)]
+    )
+    index = nearest_neighbors.PrecomputedNeighbors(others, distances)
+    return affinity.PerplexityBasedNN(knn_index=index, perplexity=perplexity)
+
+
+def _tsne(vectors: Floats, previous: Floats) -> Floats:
+    from openTSNE import TSNE
+
+    # People with the same papers start apart, or they would stay on one spot.
+    jitter = np.random.default_rng(SEED).standard_normal((len(vectors), 2))
+    options: dict[str, Any] = {"n_iter": 400, "random_state": SEED, "n_jobs": -1}
+    if np.mean(np.isnan(previous[:, 0])) < 0.8:
+        start = _continued(vectors, previous) + 0.05 * jitter
+        options["early_exaggeration_iter"] = 0
+    else:
+        principal = _principal(vectors)
+        start = 1e-4 * principal / max(principal[:, 0].std(), 1e-9) + 1e-6 * jitter
+    return np.array(TSNE(**options).fit(affinities=_affinities(vectors), initialization=start))
+
+
+def lay_out(researcher_vectors: Floats, previous: Floats) -> Floats:
+    """Positions from 0 to 1, of shape (researchers, 2). `previous` has NaN for those new to the map."""
+    vectors = unit_rows(researcher_vectors[:, :TOPIC_DIMENSIONS])
+    positions = _principal(vectors) if len(vectors) < _FEWEST_FOR_TSNE else _tsne(vectors, previous)
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    return np.asarray((positions - (low + high) / 2) / max((high - low).max(), 1e-9) + 0.5).clip(0, 1)
+
+
+def regions(positions: Floats) -> Ints:
+    """A cluster for each position, the largest first. Clustering the layout keeps each label in one place."""
+    from sklearn.cluster import KMeans
+
+    count = min(
+        round(np.sqrt(len(positions) * 0.8)), _MOST_REGIONS, len(np.unique(positions.round(4), axis=0))
+    )
+    found = KMeans(count, n_init=3, random_state=SEED).fit_predict(positions)
+    return np.asarray(np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found])
