@@ -1,0 +1,82 @@
+"""`meikan serve`."""
+
+import click
+
+from meikan.cli.context import POSITIVE, note, open_corpus
+from meikan.corpus import Corpus
+from meikan.errors import DatabaseError, InputError
+from meikan.web.settings import DEFAULT_HOST, DEFAULT_PORT, Settings, is_loopback
+
+
+def _report(corpus: Corpus) -> None:
+    """None of this stops the server, which notices by itself when it is put right."""
+    try:
+        status = corpus.status()
+    except DatabaseError as error:
+        note(f"Warning: {error}\nRequests get 503 until the database can be used.")
+        return
+    if not status.papers:
+        note("Warning: there are no papers yet. Add some with: meikan ingest FILE")
+    elif status.build is None:
+        note("Warning: there is no build yet. Make one with: meikan build")
+
+
+@click.command()
+@click.option(
+    "--host", default=DEFAULT_HOST, show_default=True, metavar="ADDRESS", help="The address to listen on."
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    metavar="PORT",
+    help="0 takes any free port.",
+)
+@click.option(
+    "--workers", type=POSITIVE, default=1, show_default=True, metavar="N", help="Processes; up to one a core."
+)
+@click.option(
+    "--token",
+    envvar="MEIKAN_TOKEN",
+    metavar="TOKEN",
+    help="Require this bearer token. Default: MEIKAN_TOKEN, which other users of the machine cannot see.",
+)
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="Let pages from this origin call the API (CORS). Repeatable.",
+)
+@click.option(
+    "--allow-host",
+    "hosts",
+    multiple=True,
+    metavar="NAME",
+    help="Answer to this host name, such as a proxy's, beside localhost. Repeatable.",
+)
+def serve(
+    host: str, port: int, workers: int, token: str | None, origins: tuple[str, ...], hosts: tuple[str, ...]
+) -> None:
+    """Serve the search page and the HTTP API, read-only.
+
+    \b
+    meikan serve
+    meikan serve --port 8080 --workers 2 --allow-origin https://app.example.org
+    """
+    from meikan.web.server import address_of, listen, run, use_one_thread
+
+    use_one_thread()
+    with listen(host, port) as listener:
+        local = is_loopback(listener.getsockname()[0])
+        database = click.get_current_context().find_root().params["db"]
+        try:
+            settings = Settings(database, token, origins, hosts if local or hosts else None)
+        except InputError as error:
+            raise click.UsageError(str(error)) from error
+        _report(open_corpus())
+        if not local and token is None:
+            note("Warning: anyone who can reach this address can read the corpus. Set MEIKAN_TOKEN.")
+        note(f"Serving at {address_of(listener)} (Ctrl-C stops it)")
+        run(listener, settings, workers)

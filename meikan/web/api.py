@@ -1,0 +1,128 @@
+"""The routes under /v1. Each parses, calls `Corpus` and cuts a page out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Path, Query, Response
+
+from meikan.corpus import Corpus
+from meikan.errors import NotFoundError
+from meikan.records import MAX_LABEL_CHARACTERS
+from meikan.results import PaperSearch, Profile, Ranking, ResearcherMap, Status, TermSearch
+from meikan.titlegen.results import Suggestions
+from meikan.web import schemas
+from meikan.web.lanes import Lane
+from meikan.web.problems import RefusedError
+
+AnyRanking = TypeVar("AnyRanking", bound=Ranking)
+Who = Annotated[
+    str, Path(max_length=MAX_LABEL_CHARACTERS, description="An id, an ORCID or a name.", examples=["1"])
+]
+
+
+def _from(offset: int, ranking: AnyRanking) -> AnyRanking:
+    return replace(ranking, matches=ranking.matches[offset:])
+
+
+def _needing_build(corpus: Corpus, work: Callable[[], object]) -> object:
+    try:
+        return work()
+    except NotFoundError as error:
+        status = corpus.status()
+        if status.build is not None:
+            raise
+        remedy = "meikan build" if status.papers else "meikan ingest FILE"
+        raise RefusedError("no_build", f"there is nothing to search yet. Run: {remedy}") from error
+
+
+def search_routes(corpus: Corpus) -> APIRouter:
+    router = APIRouter()
+    # More threads would only queue for the interpreter's lock, and outgrow the pool of connections.
+    searches, matches = Lane("searches", threads=4, queue=256), Lane("matches", threads=2, queue=32)
+
+    async def answer(work: Callable[[], object], lane: Lane = searches) -> Response:
+        return await lane.answer(lambda: _needing_build(corpus, work))
+
+    @router.get("/search", response_model=Ranking)
+    async def search(asked: Annotated[schemas.SearchQuery, Query()]) -> Response:
+        """Researchers for keywords, each with the papers that show why."""
+        return await answer(lambda: _from(asked.offset, corpus.search(asked.q, **asked.options())))
+
+    @router.post("/match", response_model=schemas.Rankings)
+    async def match(asked: schemas.MatchBody) -> Response:
+        """Researchers for each paper. The papers are neither stored nor logged."""
+
+        def work() -> schemas.Rankings:
+            found = corpus.match(asked.read(), **asked.options())
+            return schemas.Rankings([_from(asked.offset, ranking) for ranking in found])
+
+        return await answer(work, matches)
+
+    @router.get("/researchers", response_model=schemas.Researchers)
+    async def find_researchers(asked: Annotated[schemas.NameQuery, Query()]) -> Response:
+        """Researchers by part of a name, the most published first."""
+        return await answer(
+            lambda: schemas.Researchers(
+                corpus.find_researchers(asked.name, **asked.options())[asked.offset :]
+            )
+        )
+
+    @router.get("/researchers/{researcher}", response_model=Profile)
+    async def profile(researcher: Who, asked: Annotated[schemas.ProfileQuery, Query()]) -> Response:
+        """Topics, papers by year, co-authors and similar researchers."""
+        return await answer(lambda: corpus.profile(researcher, limit=asked.limit))
+
+    @router.get("/researchers/{researcher}/similar", response_model=Ranking)
+    async def similar(researcher: Who, asked: Annotated[schemas.SimilarQuery, Query()]) -> Response:
+        """A researcher's neighbours."""
+        return await answer(lambda: _from(asked.offset, corpus.similar(researcher, **asked.options())))
+
+    @router.get("/papers", response_model=PaperSearch)
+    async def search_papers(asked: Annotated[schemas.PapersQuery, Query()]) -> Response:
+        """Papers for keywords."""
+
+        def work() -> PaperSearch:
+            found = corpus.search_papers(asked.q, **asked.options())
+            return replace(found, papers=found.papers[asked.offset :])
+
+        return await answer(work)
+
+    @router.get("/terms", response_model=TermSearch)
+    async def related_terms(asked: Annotated[schemas.Keywords, Query()]) -> Response:
+        """The words that are related to some keywords."""
+
+        def work() -> TermSearch:
+            found = corpus.related_terms(asked.q, **asked.options())
+            return replace(found, terms=found.terms[asked.offset :])
+
+        return await answer(work)
+
+    @router.get("/map", response_model=ResearcherMap, name="map")
+    async def researcher_map() -> Response:
+        """The map of researchers, or 404 if none has been computed."""
+        return await answer(corpus.map)
+
+    @router.get("/status", response_model=Status)
+    async def status() -> Response:
+        """What is stored, and the active build."""
+        return await searches.answer(corpus.status)
+
+    @router.get("/titles/models", response_model=schemas.TitleModels)
+    async def title_models() -> Response:
+        """The stored title models, the newest first."""
+        return await searches.answer(lambda: schemas.TitleModels(corpus.titles.models()))
+
+    return router
+
+
+def title_routes(corpus: Corpus) -> APIRouter:
+    router, lane = APIRouter(), Lane("requests for titles", threads=1, queue=4)
+
+    @router.post("/titles", response_model=Suggestions)
+    async def suggest_titles(asked: schemas.TitlesBody) -> Response:
+        """Titles for an abstract, which is neither stored nor logged."""
+        given: dict[str, Any] = asked.model_dump()
+        return await lane.answer(lambda: corpus.titles.suggest(**given)[0])
+
+    return router

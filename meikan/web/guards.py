@@ -1,0 +1,104 @@
+"""ASGI middleware for what is settled before any route runs."""
+
+import hmac
+import re
+from collections.abc import Sequence
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from meikan.web.problems import failure, failure_of
+from meikan.web.settings import MAX_BODY_BYTES, is_loopback
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class Gate:
+    """Checks the Host header, which defeats DNS rebinding, and gives every answer its security headers."""
+
+    def __init__(self, app: ASGIApp, hosts: Sequence[str] | None) -> None:
+        self._app, self._hosts = app, None if hosts is None else {host.lower() for host in hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                # The page's files have an ETag. Answers would leave queries in the browser's disk cache.
+                headers["Cache-Control"] = "no-cache" if "etag" in headers else "no-store"
+            await send(message)
+
+        app, host = self._app, re.sub(r":\d*$", "", Headers(scope=scope).get("host", "")).lower()
+        if not (self._hosts is None or host in self._hosts or is_loopback(host)):
+            app = failure("forbidden_host", "this server answers to another name; add one with --allow-host")
+        return await app(scope, receive, send_with_headers)
+
+
+class BodyLimit:
+    """Counts the bytes as they arrive, since a chunked body states no length."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] != "POST":
+            return await self._app(scope, receive, send)
+        stated = int(Headers(scope=scope).get("content-length", 0))
+        body, more = bytearray(), True
+        while more and max(stated, len(body)) <= MAX_BODY_BYTES:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+        if max(stated, len(body)) > MAX_BODY_BYTES:
+            return await failure("too_large", f"a body has at most {MAX_BODY_BYTES:,} bytes")(
+                scope, receive, send
+            )
+        unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, replay, send)
+
+
+class Token:
+    """Asks for the bearer token everywhere but at the `public` paths, before any body is read."""
+
+    def __init__(self, app: ASGIApp, token: str, public: Sequence[str]) -> None:
+        self._app, self._token, self._public = app, token.encode(), public
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] == "http" and scope["path"] not in self._public:
+            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
+            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode(), self._token):
+                app = failure("unauthorized", "send the server's token as: Authorization: Bearer TOKEN")
+        await app(scope, receive, send)
+
+
+class LastResort:
+    """Keeps unexpected exceptions from uvicorn, which would log their messages."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._app(scope, receive, send)
+        except Exception as error:
+            if scope["type"] != "http":
+                raise
+            await failure_of(error)(scope, receive, send)

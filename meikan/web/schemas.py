@@ -1,0 +1,154 @@
+"""What requests hold, and the answers that only wrap a list of the library's results."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from meikan.errors import InputError, located
+from meikan.options import (
+    DEFAULT_LIMIT,
+    DEFAULT_RANKER,
+    DEFAULT_TITLES,
+    MAX_ABSTRACT_CHARACTERS,
+    MAX_QUERY_CHARACTERS,
+    MAX_TITLES,
+    Ranker,
+)
+from meikan.records import MAX_LABEL_CHARACTERS, Paper
+from meikan.results import PaperRanking, Researcher
+from meikan.titlegen.results import TitleModel
+from meikan.web.settings import MAX_LABELS, MAX_LIMIT, MAX_MATCHES, MAX_OFFSET, MAX_PAPERS, MAX_PEOPLE
+
+Label = Annotated[str, Field(min_length=1, max_length=MAX_LABEL_CHARACTERS)]
+Year = Annotated[int, Field(ge=1000, le=2999)]
+Id = Annotated[int, Field(ge=1, lt=2**31)]
+Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
+
+
+class Strict(BaseModel):
+    """A misspelt filter is refused, since ignoring it would give a wrong answer that looks right."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Page(Strict):
+    limit: Limit = Field(DEFAULT_LIMIT, description="How many to list. A shorter page is the last.")
+    offset: int = Field(0, ge=0, le=MAX_OFFSET, description="How many to skip.")
+
+    def options(self) -> dict[str, Any]:
+        """The keyword arguments for `Corpus`, which lists from the top."""
+        given = self.model_dump(exclude={"q", "name", "papers", "offset"}, exclude_none=True)
+        return given | {"limit": self.offset + self.limit}
+
+
+class Keywords(Page):
+    q: str = Field(
+        min_length=1,
+        max_length=MAX_QUERY_CHARACTERS,
+        description="Keywords. `word*` and `word**` weigh more, and `-word` steers away.",
+        examples=["machine translation"],
+    )
+
+
+class PaperFilters(Page):
+    since: Year | None = Field(None, description="Count only papers from this year on.")
+    until: Year | None = Field(None, description="Count only papers up to this year.")
+    venue: list[Label] = Field([], max_length=MAX_LABELS, description="Count only these venues' papers.")
+
+
+class Filters(PaperFilters):
+    ranker: Ranker = Field(DEFAULT_RANKER, description="`cosine` is exactly Researcher2Vec's ranking.")
+    min_papers: Id = Field(1, description="Only people with this many papers or more.")
+    affiliation: list[Label] = Field(
+        [], max_length=MAX_LABELS, description="Only people with one of these in an affiliation."
+    )
+    candidates: list[Label | Id] | None = Field(
+        None, max_length=MAX_PEOPLE, description="Only these people: ids, ORCIDs or whole names."
+    )
+    exclude: list[Label | Id] = Field([], max_length=MAX_PEOPLE, description="Leave these people out.")
+
+
+class SearchQuery(Filters, Keywords):
+    pass
+
+
+class PapersQuery(PaperFilters, Keywords):
+    pass
+
+
+class SimilarQuery(Filters):
+    coauthors: bool = Field(True, description="`false` leaves out everyone who has written with them.")
+
+
+class NameQuery(Page):
+    name: Label = Field(description="Part of a name, or an id or ORCID.")
+
+
+class ProfileQuery(Strict):
+    limit: Limit = Field(DEFAULT_LIMIT, description="Bounds the terms, co-authors and similar researchers.")
+
+
+class AuthorRecord(BaseModel):
+    name: str
+    id: str | int | None = None
+    orcid: str | None = None
+    affiliation: str | None = None
+
+
+class PaperRecord(BaseModel):
+    """A paper, as in JSON Lines. It needs a title, an abstract or a text. Unknown keys are ignored."""
+
+    id: str | int | None = None
+    title: str | None = None
+    abstract: str | None = None
+    text: str | None = None
+    year: int | str | None = None
+    venue: str | None = None
+    authors: list[str | AuthorRecord] | None = None
+
+
+class MatchBody(Filters):
+    papers: list[PaperRecord] = Field(
+        min_length=1, max_length=MAX_PAPERS, examples=[[{"id": "17", "title": "Folding proteins quickly"}]]
+    )
+
+    def read(self) -> list[Paper]:
+        if len(self.papers) * (self.offset + self.limit) > MAX_MATCHES:
+            raise InputError(f"papers × (offset + limit) must be at most {MAX_MATCHES:,}; send fewer papers")
+        papers = []
+        for place, record in enumerate(self.papers):
+            with located(f"papers.{place}"):
+                papers.append(Paper.from_dict(record.model_dump()))
+        return papers
+
+
+class TitlesBody(Strict):
+    abstract: str = Field(min_length=1, max_length=MAX_ABSTRACT_CHARACTERS)
+    venue: Label | None = None
+    year: Year | None = None
+    authors: list[Label] = Field([], max_length=MAX_PEOPLE)
+    n: int = Field(DEFAULT_TITLES, ge=1, le=MAX_TITLES, description="How many titles.")
+    model: Label | None = Field(None, description="The name of a stored model.")
+
+
+@dataclass(frozen=True)
+class Rankings:
+    """One ranking for each paper, in order."""
+
+    rankings: list[PaperRanking]
+
+
+@dataclass(frozen=True)
+class Researchers:
+    researchers: list[Researcher]
+
+
+@dataclass(frozen=True)
+class TitleModels:
+    models: list[TitleModel]
+
+
+@dataclass(frozen=True)
+class Health:
+    status: Literal["ok"]

@@ -1,0 +1,89 @@
+import { h } from "./dom.js";
+import { t } from "./words.js";
+
+const YEAR = { type: "number", min: 1000, max: 2999 };
+const INPUTS = {
+  since: YEAR,
+  until: YEAR,
+  year: YEAR,
+  min_papers: { type: "number", min: 1 },
+  exclude: { placeholder: "Ada Lovelace; 山田 花子" },
+};
+
+export const PAPER_FILTERS = ["since", "until", "venue"];
+export const FILTERS = [...PAPER_FILTERS, "min_papers", "affiliation", "exclude", "ranker"];
+
+/** `submit` gets the named fields that are filled in. */
+export function form(submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const pairs = [...new FormData(event.target)].map(([key, value]) => [key, value.trim()]);
+    submit(Object.fromEntries(pairs.filter(([, value]) => value)));
+  };
+  return h("form", { onsubmit }, children);
+}
+
+export function searchBox(name, value, label, hint = label) {
+  return h(
+    "div.box",
+    { role: "search" },
+    h("input", { type: "search", name, value, placeholder: hint, "aria-label": label, autocomplete: "off" }),
+    h("button.primary", {}, t("search")),
+  );
+}
+
+/** The text has no name, so it stays in `draft` and out of the address. Spell checkers may upload it. */
+export function abstractBox(draft, label) {
+  const oninput = (event) => (draft.text = event.target.value);
+  const onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form.requestSubmit();
+  };
+  const properties = { rows: 7, required: true, spellcheck: "false", autocomplete: "off", oninput, onkeydown };
+  return h("textarea", { ...properties, "aria-label": label, placeholder: `${label} — ${t("abstractHint")}` }, draft.text);
+}
+
+export function field(name, value) {
+  const input =
+    name === "ranker"
+      ? h(
+          "select",
+          { name },
+          h("option", { value: "" }, t("hybrid")),
+          h("option", { value: "cosine", selected: value === "cosine" }, t("cosine")),
+        )
+      : h("input", { name, value, autocomplete: "off", ...INPUTS[name] });
+  return h(`label.field.${name}`, {}, h("span", {}, t(name)), input);
+}
+
+export function filterPanel(parameters, names = FILTERS) {
+  const used = Object.entries(chosen(parameters, names)).map(([name, value]) =>
+    h("span.used", {}, `${t(name)}: ${name === "ranker" ? t("cosine") : value}`),
+  );
+  const clear = ({ target }) => {
+    for (const name of names) target.form.elements[name].value = "";
+    target.form.requestSubmit();
+  };
+  return h(
+    "details.filters",
+    {},
+    h("summary", {}, t("filters"), used),
+    h(
+      "div.fields",
+      {},
+      names.map((name) => field(name, parameters[name])),
+      h("div.actions", {}, h("button", {}, t("apply")), h("button", { type: "button", onclick: clear }, t("clear"))),
+    ),
+  );
+}
+
+export function chosen(parameters, names = FILTERS) {
+  return Object.fromEntries(names.filter((name) => parameters[name]).map((name) => [name, parameters[name]]));
+}
+
+/** The filters of an address, as the API takes them. */
+export function filtersOf(parameters, names = FILTERS) {
+  const filters = chosen(parameters, names);
+  for (const name of ["venue", "affiliation"]) if (filters[name]) filters[name] = [filters[name]];
+  if (filters.exclude) filters.exclude = filters.exclude.split(/[;；]/).filter((person) => person.trim());
+  return filters;
+}
