@@ -1,13 +1,10 @@
 """The Python entry point. Heavy packages are imported by the methods that need them."""
 
-import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from numbers import Integral
-from threading import Lock
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from meikan.errors import InputError
@@ -40,15 +37,13 @@ from meikan.results import (
 )
 
 if TYPE_CHECKING:
-    from meikan.encoder import Encoder
+    from meikan.curation import Curation
     from meikan.evaluate.authors import AuthorsReport
     from meikan.evaluate.expertise import ExpertiseReport
     from meikan.ingest.job import Input
-    from meikan.query.questions import Request
-    from meikan.query.snapshot import Snapshots
+    from meikan.reviewing import Reviewing
+    from meikan.storage import Storage
     from meikan.titles import Titles
-
-log = logging.getLogger(__name__)
 
 _MATCHED_AT_ONCE = 64
 
@@ -75,14 +70,10 @@ class Corpus:
     """
 
     def __init__(self, database: str | os.PathLike[str] | None = None, *, progress: bool = False) -> None:
-        from meikan.db.database import Database
-        from meikan.worker import Worker
+        from meikan.engine import Engine
 
-        self._database = Database(database)
-        self._progress = Progress(progress)
-        self._worker = Worker()
-        self._lock = Lock()
-        self._opened: Snapshots | None = None
+        self._engine = Engine(database, Progress(progress))
+        self._database, self._progress = self._engine.database, self._engine.progress
 
     def __enter__(self) -> Self:
         return self
@@ -92,35 +83,35 @@ class Corpus:
 
     def close(self) -> None:
         """Let go of the worker process and the database. An embedded server stops with its last user."""
-        self._worker.close()
-        self._database.close()
-
-    def _snapshots(self) -> "Snapshots":
-        from meikan.query.snapshot import Snapshots
-
-        with self._lock:
-            self._opened = self._opened or Snapshots(self._database.cache)
-            return self._opened
-
-    def _encoder(self, name: str | os.PathLike[str] | None) -> "Encoder | None":
-        from meikan.encoder import Encoder
-
-        return None if name is None else Encoder(name, self._worker)
-
-    @contextmanager
-    def _request(self) -> Iterator["Request"]:
-        from meikan.query.questions import Request
-
-        with self._database.read() as connection:
-            build, snapshot = self._snapshots().active(connection)
-            yield Request(connection, build, snapshot, self._encoder(build.options.get("encoder")))
+        self._engine.close()
 
     @property
     def titles(self) -> "Titles":
         """Title models. Training and suggesting need the titles extra."""
         from meikan.titles import Titles
 
-        return Titles(self._database, self._worker, self._progress)
+        return Titles(self._database, self._engine.worker, self._progress)
+
+    @property
+    def curation(self) -> "Curation":
+        """Correcting who is who, and removing people and papers."""
+        from meikan.curation import Curation
+
+        return Curation(self._engine)
+
+    @property
+    def reviewing(self) -> "Reviewing":
+        """Scores, conflicts, assignment and recruiting."""
+        from meikan.reviewing import Reviewing
+
+        return Reviewing(self._engine)
+
+    @property
+    def storage(self) -> "Storage":
+        """Backups, and switching between builds."""
+        from meikan.storage import Storage
+
+        return Storage(self._engine)
 
     def ingest(
         self,
@@ -131,24 +122,13 @@ class Corpus:
         dimensions: int | None = None,
     ) -> IngestReport:
         """Store files, folders, URLs or papers. If that changes anything, build again as last time."""
-        from meikan.db.builds import active_build
         from meikan.ingest.job import run_ingest
 
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         source = clean_label("source", source) or DEFAULT_SOURCE
         counts = run_ingest(self._database, inputs, source=source, replace=replace, progress=self._progress)
-        with self._database.read() as connection:
-            last = active_build(connection)
-        options = dict(last.options if last else {})
-        if dimensions:
-            options["dimensions"] = dimensions
-        if build and (last is None or last.is_stale or options != last.options):
-            from meikan.ingest.build import TooFewPapersError
-
-            try:
-                self.build(**options)
-            except TooFewPapersError as error:
-                log.warning("the papers are stored, but %s", error)
+        if build:
+            self._engine.catch_up(dimensions)
         return IngestReport(counts["added"], counts["replaced"], counts["unchanged"], self.status())
 
     def import_venues(self, *files: str | os.PathLike[str], year: int | None = None) -> VenuesReport:
@@ -165,23 +145,10 @@ class Corpus:
         encoder: str | os.PathLike[str] | None = None,
     ) -> Status:
         """Fit a new build and switch to it. What is not given is chosen from the corpus."""
-        from meikan.ingest.build import run_build
-        from meikan.query.maps import QUICK_PEOPLE
-
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         check_count("min_count", min_count, optional=True)
-        run_build(
-            self._database,
-            self._snapshots(),
-            dimensions=dimensions,
-            min_count=min_count,
-            encoder=self._encoder(encoder),
-            progress=self._progress,
-        )
-        status = self.status()
-        if 0 < status.researchers <= QUICK_PEOPLE:
-            self.make_map()
-        return status
+        self._engine.build(dimensions, min_count, encoder)
+        return self.status()
 
     def status(self) -> Status:
         from meikan.query.status import status
@@ -199,7 +166,7 @@ class Corpus:
         """Researchers for keywords. `word*` and `word**` weigh more, and `-word` steers away."""
         from meikan.query.search import search
 
-        with self._request() as request:
+        with self._engine.request() as request:
             return search(request, query, _checked(filters, Filters, limit), ranker, limit)
 
     def match(
@@ -207,19 +174,26 @@ class Corpus:
         *inputs: "Input",
         limit: int = DEFAULT_LIMIT,
         ranker: Ranker = DEFAULT_RANKER,
+        conflicts: bool = True,
         **filters: Unpack[Filters],
     ) -> list[PaperRanking]:
-        """Researchers for each paper, in order. The papers are not stored."""
+        """Researchers for each paper, in order. The papers are not stored.
+
+        `conflicts=False` leaves out those who have a conflict of interest with the paper.
+        """
         from meikan.ingest.job import Reading
         from meikan.query.filters import scope_of
         from meikan.query.search import match
 
         reading, rankings = Reading(inputs), []
-        with self._request() as request, self._progress.stage("Matching", reading.size, "B") as advance:
+        with (
+            self._engine.request() as request,
+            self._progress.stage("Matching", reading.size, "B") as advance,
+        ):
             scope = scope_of(request.connection, request.snapshot, _checked(filters, Filters, limit))
             papers = (record.paper for record in reading.records(advance))
             while batch := list(islice(papers, _MATCHED_AT_ONCE)):
-                rankings += match(request, batch, scope, ranker, limit)
+                rankings += match(request, batch, scope, ranker, limit, conflicts=conflicts)
         return rankings
 
     def similar(
@@ -234,7 +208,7 @@ class Corpus:
         """The neighbours of a researcher, given by id, ORCID or name."""
         from meikan.query.search import locate, similar
 
-        with self._request() as request:
+        with self._engine.request() as request:
             row = locate(request, researcher)[1]
             return similar(
                 request, row, _checked(filters, Filters, limit), ranker, limit, coauthors=coauthors
@@ -245,14 +219,14 @@ class Corpus:
     ) -> PaperSearch:
         from meikan.query.search import search_papers
 
-        with self._request() as request:
+        with self._engine.request() as request:
             return search_papers(request, query, _checked(filters, PaperFilters, limit), limit)
 
     def related_terms(self, query: str, *, limit: int = DEFAULT_LIMIT) -> TermSearch:
         from meikan.query.terms import related_terms
 
         check_count("limit", limit)
-        with self._request() as request:
+        with self._engine.request() as request:
             return related_terms(request, query, limit)
 
     def find_researchers(self, name: Person, *, limit: int = DEFAULT_LIMIT) -> list[Researcher]:
@@ -268,7 +242,7 @@ class Corpus:
         from meikan.query.profile import profile
 
         check_count("limit", limit)
-        with self._request() as request:
+        with self._engine.request() as request:
             return profile(request, researcher, limit)
 
     def map(self) -> ResearcherMap:
@@ -280,11 +254,7 @@ class Corpus:
 
     def make_map(self) -> ResearcherMap:
         """Lay the active build out, starting from the last map's positions, and store that."""
-        from meikan.query.maps import make_map
-        from meikan.query.questions import Request
-
-        with self._database.write() as connection, self._progress.stage("Drawing the map"):
-            make_map(Request(connection, *self._snapshots().active(connection), None))
+        self._engine.make_map()
         return self.map()
 
     def sql(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> SqlResult:
@@ -335,4 +305,4 @@ class Corpus:
         """Measure reviewer fit against a gold standard of self-ratings. The database is not used."""
         from meikan.evaluate.expertise import evaluate_expertise
 
-        return evaluate_expertise(folder, encoder=self._encoder(encoder), progress=self._progress)
+        return evaluate_expertise(folder, encoder=self._engine.encoder(encoder), progress=self._progress)

@@ -5,10 +5,13 @@ import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import torch
-from torch import distributed
+from torch import distributed, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+
+Network = TypeVar("Network", bound=nn.Module)
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -46,6 +49,17 @@ def mixed_precision(device: torch.device) -> Iterator[None]:
             yield
     else:
         yield
+
+
+def ready_to_write(network: Network) -> Network:
+    """On the best device, with its weights converted once instead of at every step."""
+    keep_freed_memory()
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    with mixed_precision(device):
+        for layer in network.modules():
+            if isinstance(layer, nn.Linear) and torch.is_autocast_enabled(device.type):
+                layer.weight = nn.Parameter(layer.weight.to(torch.get_autocast_dtype(device.type)), False)
+    return network.to(device)
 
 
 def keep_freed_memory() -> None:

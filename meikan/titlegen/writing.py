@@ -12,7 +12,7 @@ from meikan.titlegen.casing import usual_forms
 from meikan.titlegen.choosing import choose
 from meikan.titlegen.examples import Example
 from meikan.titlegen.folder import BLUEPRINT, WEIGHTS
-from meikan.titlegen.hardware import mixed_precision
+from meikan.titlegen.hardware import mixed_precision, ready_to_write
 from meikan.titlegen.metadata import Metadata
 from meikan.titlegen.networks import paper, small
 from meikan.titlegen.networks.pretrained import PretrainedWriter
@@ -23,7 +23,6 @@ from meikan.titlegen.survey import Survey
 _USUAL_FORMS = 50_000
 _CLEAR_MAJORITY = 3
 BEAMS = 8
-SAMPLES = 16
 
 
 def _network(blueprint: Blueprint, folder: Path | None = None) -> Writer:
@@ -76,7 +75,7 @@ def load_writer(folder: Path) -> Writer:
     blueprint = Blueprint(settings, metadata, values["usual_forms"], values["title_case"], values["network"])
     writer = _network(blueprint, folder)
     load_model(writer, folder / WEIGHTS)
-    return writer.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return ready_to_write(writer.eval())
 
 
 def write_titles(writer: Writer, examples: Sequence[Example], count: int) -> list[list[tuple[str, float]]]:
@@ -85,7 +84,7 @@ def write_titles(writer: Writer, examples: Sequence[Example], count: int) -> lis
 
     def attempt(some: Sequence[Example], beams: int) -> list[list[tuple[str, float]]]:
         with torch.inference_mode(), mixed_precision(writer.device):
-            drafted = writer.draft(some, beams, SAMPLES)
+            drafted = writer.draft(some, beams)
         styles = [blueprint.title_case.get(each.journal or "", blueprint.title_case[""]) for each in some]
         return [
             choose(drafts, example.abstract_words, blueprint.usual, title_case=style, count=count)

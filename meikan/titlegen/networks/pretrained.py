@@ -118,36 +118,26 @@ class PretrainedWriter(Writer):
         tokens = sum(map(len, rows))
         return loss * tokens, tokens
 
-    def draft(self, examples: Sequence[Example], beams: int, samples: int) -> list[Drafts]:
-        config = self.model.config
+    def draft(self, examples: Sequence[Example], beams: int) -> list[Drafts]:
+        """No samples: here they would treble the time."""
+        config, library = self.model.config, _transformers()
         needed = {config.eos_token_id, getattr(config, "bos_token_id", None)}
-        common = {
-            "max_new_tokens": _TITLE_TOKENS,
-            "min_new_tokens": 4,
-            "no_repeat_ngram_size": 4,
-            "suppress_tokens": [number for number in self._tokenizer.all_special_ids if number not in needed],
-        }
-        ways: list[dict[str, Any]] = [
-            {
-                "num_beams": beams,
-                "num_return_sequences": beams,
-                "length_penalty": 1.0,
-                "early_stopping": True,
-            },
-            {"do_sample": True, "top_k": 20, "num_return_sequences": samples},
-        ]
-        found: list[list[list[str]]] = [[], []]
-        with self._encoded(examples) as arguments, torch.random.fork_rng():
-            torch.manual_seed(0)
-            for titles, way in zip(found, ways, strict=True):
-                if way["num_return_sequences"]:
-                    # generate widens the encoder's output in place.
-                    output = type(arguments["encoder_outputs"])(
-                        arguments["encoder_outputs"].last_hidden_state
-                    )
-                    ids = self.model.generate(**arguments | {"encoder_outputs": output}, **common, **way)
-                    titles += map(split_words, self._tokenizer.batch_decode(ids, skip_special_tokens=True))
-        return [
-            Drafts(found[0][row * beams : (row + 1) * beams], found[1][row * samples : (row + 1) * samples])
-            for row in range(len(examples))
-        ]
+        cache = library.EncoderDecoderCache(library.DynamicCache(), library.DynamicCache())
+        # An example's beams share its abstract, so there is nothing to reorder in that half of the cache.
+        cache.reorder_cache = cache.self_attention_cache.reorder_cache
+        with self._encoded(examples) as arguments:
+            ids = self.model.generate(
+                **arguments,
+                cache=cache,
+                num_beams=beams,
+                num_return_sequences=beams,
+                early_stopping=True,
+                min_new_tokens=4,
+                max_new_tokens=_TITLE_TOKENS,
+                no_repeat_ngram_size=4,
+                suppress_tokens=[
+                    number for number in self._tokenizer.all_special_ids if number not in needed
+                ],
+            )
+        titles = [split_words(text) for text in self._tokenizer.batch_decode(ids, skip_special_tokens=True)]
+        return [Drafts(titles[start : start + beams], []) for start in range(0, len(titles), beams)]

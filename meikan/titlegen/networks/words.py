@@ -13,6 +13,7 @@ from meikan.titlegen.networks.writer import Blueprint, Writer
 PAD, START, END, UNKNOWN = range(4)
 SPECIAL = ["<pad>", "<s>", "</s>", "<unk>"]
 
+_SAMPLES = 16
 _MIN_WORDS = 3
 _REPEAT_COST = 3.0
 _HOPELESS = 6.0
@@ -88,22 +89,20 @@ class WordWriter(Writer):
                 break
         return [[ids for _, ids in sorted(found, reverse=True)[: 2 * beams]] for found in finished]
 
-    def _sample(self, step: Step, banned: Tensor, samples: int) -> list[list[list[int]]]:
+    def _sample(self, step: Step, banned: Tensor) -> list[list[list[int]]]:
         generator = torch.Generator(self.device).manual_seed(0)
-        prefixes = torch.full((len(banned), samples, 1), START, device=self.device)
-        origins = torch.arange(samples, device=self.device).expand(len(banned), -1)
-        while samples and prefixes.shape[-1] <= MAX_TITLE_WORDS and not (prefixes == END).any(-1).all():
+        prefixes = torch.full((len(banned), _SAMPLES, 1), START, device=self.device)
+        origins = torch.arange(_SAMPLES, device=self.device).expand(len(banned), -1)
+        while prefixes.shape[-1] <= MAX_TITLE_WORDS and not (prefixes == END).any(-1).all():
             scores, words = self._next(step, prefixes, origins, banned).topk(min(20, banned.shape[1]))
             # One draw serves the whole batch, so that a paper's titles do not depend on its neighbours.
             noise = torch.empty(scores.shape[1:], device=self.device).exponential_(generator=generator).log()
             prefixes = torch.cat([prefixes, words.gather(-1, (scores - noise).argmax(-1, keepdim=True))], -1)
         return [[ids[1 : [*ids, END].index(END)] for ids in rows] for rows in prefixes.tolist()]
 
-    def draft(self, examples: Sequence[Example], beams: int, samples: int) -> list[Drafts]:
+    def draft(self, examples: Sequence[Example], beams: int) -> list[Drafts]:
         step, banned = self.begin(examples)
-        found = zip(
-            examples, self._search(step, banned, beams), self._sample(step, banned, samples), strict=True
-        )
+        found = zip(examples, self._search(step, banned, beams), self._sample(step, banned), strict=True)
         return [
             Drafts(*([self.spell_out(example, ids) for ids in titles] for titles in groups))
             for example, *groups in found

@@ -84,5 +84,5 @@ class Writer(nn.Module):
     def forward(self, examples: Sequence[Example]) -> tuple[Tensor, int]:
         raise NotImplementedError
 
-    def draft(self, examples: Sequence[Example], beams: int, samples: int) -> list[Drafts]:
+    def draft(self, examples: Sequence[Example], beams: int) -> list[Drafts]:
         raise NotImplementedError
