@@ -91,11 +91,26 @@ def replace_papers(connection: Connection, rows: Sequence[PaperRow]) -> None:
         f"UPDATE meikan_store.papers SET {assignments} WHERE paper_id = %s",
         [(*_values(row), row.paper_id) for row in rows],
     )
-    ids = [row.paper_id for row in rows]
+    _retire(connection, [row.paper_id for row in rows])
+
+
+def _retire(connection: Connection, ids: list[int]) -> None:
     connection.execute("DELETE FROM meikan_store.authorships WHERE paper_id = ANY(%s)", [ids])
     connection.execute(
         "UPDATE meikan_store.tokens SET is_current = false WHERE is_current AND paper_id = ANY(%s)", [ids]
     )
+
+
+def delete_papers(connection: Connection, ids: list[int]) -> None:
+    _retire(connection, ids)
+    connection.execute("DELETE FROM meikan_store.papers WHERE paper_id = ANY(%s)", [ids])
+
+
+def delete_by_keys(connection: Connection, keys: Sequence[Key]) -> int:
+    """Delete the papers with these sources and ids, and say how many there were."""
+    ids = [stored.paper_id for stored in find_stored(connection, keys).values()]
+    delete_papers(connection, ids)
+    return len(ids)
 
 
 def insert_authorships(connection: Connection, rows: Iterable[AuthorshipRow]) -> None:
