@@ -41,7 +41,6 @@ if TYPE_CHECKING:
     from meikan.evaluate.authors import AuthorsReport
     from meikan.evaluate.expertise import ExpertiseReport
     from meikan.ingest.job import Input
-    from meikan.reviewing import Reviewing
     from meikan.storage import Storage
     from meikan.titles import Titles
 
@@ -98,13 +97,6 @@ class Corpus:
         from meikan.curation import Curation
 
         return Curation(self._engine)
-
-    @property
-    def reviewing(self) -> "Reviewing":
-        """Scores, conflicts, assignment and recruiting."""
-        from meikan.reviewing import Reviewing
-
-        return Reviewing(self._engine)
 
     @property
     def storage(self) -> "Storage":
@@ -174,13 +166,9 @@ class Corpus:
         *inputs: "Input",
         limit: int = DEFAULT_LIMIT,
         ranker: Ranker = DEFAULT_RANKER,
-        conflicts: bool = True,
         **filters: Unpack[Filters],
     ) -> list[PaperRanking]:
-        """Researchers for each paper, in order. The papers are not stored.
-
-        `conflicts=False` leaves out those who have a conflict of interest with the paper.
-        """
+        """Researchers for each paper, in order. The papers are not stored."""
         from meikan.ingest.job import Reading
         from meikan.query.filters import scope_of
         from meikan.query.search import match
@@ -193,7 +181,7 @@ class Corpus:
             scope = scope_of(request.connection, request.snapshot, _checked(filters, Filters, limit))
             papers = (record.paper for record in reading.records(advance))
             while batch := list(islice(papers, _MATCHED_AT_ONCE)):
-                rankings += match(request, batch, scope, ranker, limit, conflicts=conflicts)
+                rankings += match(request, batch, scope, ranker, limit)
         return rankings
 
     def similar(

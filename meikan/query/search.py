@@ -41,7 +41,7 @@ def search(request: Request, text: str, filters: Filters, ranker: Ranker, limit:
 
 
 def match(
-    request: Request, papers: Sequence[Paper], scope: Scope, ranker: Ranker, limit: int, *, conflicts: bool
+    request: Request, papers: Sequence[Paper], scope: Scope, ranker: Ranker, limit: int
 ) -> list[PaperRanking]:
     rankings = _answer(request, ask_papers(request, papers, ranker), scope, ranker, limit)
     return [
