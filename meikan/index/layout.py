@@ -50,7 +50,9 @@ def _tsne(vectors: Floats, previous: Floats) -> Floats:
 
     # People with the same papers start apart, or they would stay on one spot.
     jitter = np.random.default_rng(SEED).standard_normal((len(vectors), 2))
-    options: dict[str, Any] = {"n_iter": 400, "random_state": SEED, "n_jobs": -1}
+    # On a small map, threads spend longer waiting for each other than working.
+    threads = -1 if len(vectors) > 5_000 else 1
+    options: dict[str, Any] = {"n_iter": 400, "random_state": SEED, "n_jobs": threads}
     if np.mean(np.isnan(previous[:, 0])) < 0.8:
         start = _continued(vectors, previous) + 0.05 * jitter
         options["early_exaggeration_iter"] = 0
