@@ -16,6 +16,9 @@ const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const shortened = (text) => (text.length > LABEL_CHARACTERS ? `${text.slice(0, LABEL_CHARACTERS)}…` : text);
 const squashed = (text) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
 
+/** A label avoids the terms of other labels, so its first term tells more than the first of `terms`. */
+export const firstTerm = (cluster) => cluster.label.split(", ")[0];
+
 function extentOf(points) {
   const [xs, ys] = ["x", "y"].map((axis) => points.map((point) => point[axis]));
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
@@ -248,12 +251,13 @@ export class ResearcherMap {
     const lit = this.lit.filter(visible);
     for (const point of lit) grid.claim(px(point), py(point), 6, 6);
     if (!this.still) {
+      grid.claim(this.width - 30, this.height - 70, 36, 116); // The zoom buttons lie here.
       setFont(600, 13);
       for (const point of lit) name(point, [[1, 0], [-1, 0], [0, -17], [0, 17]], 0, this.theme.ink);
     }
     setFont(600, small ? (this.still ? 10.5 : 12) : 14);
     for (const cluster of this.clusters.filter(visible)) {
-      const text = shortened(small ? (cluster.terms[0] ?? "") : cluster.label);
+      const text = shortened(small ? firstTerm(cluster) : cluster.label);
       const width = measure(text);
       const x = clamp(px(cluster), width / 2 + 6, this.width - width / 2 - 6);
       const margin = this.still ? 10 : 6;

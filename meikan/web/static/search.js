@@ -1,7 +1,7 @@
 import { get, getMap, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { FILTERS, PAPER_FILTERS, abstractBox, chosen, filterPanel, filtersOf, form, searchBox } from "./forms.js";
-import { ResearcherMap } from "./map.js";
+import { ResearcherMap, firstTerm } from "./map.js";
 import { chips, doubts, growingList, locate, match, paper, strong } from "./results.js";
 import { go, link } from "./routes.js";
 import { loadQuietly } from "./states.js";
@@ -16,7 +16,7 @@ function home(main, searchForm) {
   return loadQuietly(overview, async () => {
     const found = await getMap();
     const largest = [...found.clusters].sort((a, b) => b.researchers - a.researchers);
-    const terms = [...new Set(largest.flatMap((cluster) => cluster.terms.slice(0, 1)))].slice(0, EXAMPLES);
+    const terms = [...new Set(largest.map(firstTerm))].filter(Boolean).slice(0, EXAMPLES);
     fill(examples, terms.length > 0 && [h("span.meta", {}, t("examples")), chips(terms)]);
     return h("a.inset", { href: link("map") }, new ResearcherMap(found, { still: true }).element, t("openMap"));
   });
@@ -44,7 +44,7 @@ export function searchView(main, parameters) {
   const column = h("div", {}, h("h1.unseen", {}, q), searchForm, tabs, list);
   fill(main, h("div.columns", {}, column, h("aside", {}, inset, related)));
   loadQuietly(related, async () => {
-    const { terms } = await get("terms", { q, limit: 12 });
+    const terms = (await get("terms", { q, limit: 12 })).terms.filter(({ score }) => score > 0);
     return terms.length > 0 && [h("h2", {}, t("related")), chips(terms.map(({ term }) => term))];
   });
   return growingList(list, parameters, async (limit) => {
