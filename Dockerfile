@@ -10,6 +10,7 @@ RUN useradd --create-home --uid 1000 meikan \
     && install -d -o meikan -g meikan /home/meikan/.cache
 USER meikan
 WORKDIR /input
+EXPOSE 8000
 
 ENTRYPOINT ["meikan"]
 CMD ["--help"]

@@ -52,6 +52,28 @@ services:
         target: /input
         read_only: true
 
+  web:
+    build: .
+    restart: unless-stopped
+    # The container must listen on every address, so the Host check has to be asked for.
+    command: [serve, --host=0.0.0.0, "--allow-host=${MEIKAN_HOST:-localhost}", "--workers=${MEIKAN_WORKERS:-1}"]
+    depends_on:
+      db:
+        condition: service_healthy
+    environment:
+      MEIKAN_DB: postgresql://meikan@db/meikan
+      PGPASSWORD: ${MEIKAN_PASSWORD:?set MEIKAN_PASSWORD to a password for the database}
+      MEIKAN_TOKEN: ${MEIKAN_TOKEN:-}
+    ports:
+      - 127.0.0.1:${MEIKAN_WEB_PORT:-8000}:8000
+    volumes:
+      - cache:/home/meikan/.cache
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 30s
+      timeout: 15s
+      start_period: 1m
+
 volumes:
   database:
   cache:

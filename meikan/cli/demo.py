@@ -8,6 +8,7 @@ import click
 from meikan.cli.context import open_corpus, print_lines
 from meikan.cli.ingest import print_status
 from meikan.cli.search import match_lines
+from meikan.web.settings import DEFAULT_HOST, DEFAULT_PORT
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "papers.jsonl"
 _QUERIES = ("談話 強化学習", "protein folding", "low-resource machine translation")
@@ -41,3 +42,5 @@ def demo(context: click.Context) -> None:
         )
     command = f"meikan --db {'URL' if '://' in database else shlex.quote(database)}"
     click.echo(f'\nTry your own: {command} search "形態素解析"')
+    click.echo(f"For the search page and the map: {command} serve")
+    click.echo(f"Then open http://{DEFAULT_HOST}:{DEFAULT_PORT}/")
