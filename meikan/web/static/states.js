@@ -21,14 +21,14 @@ function tokenForm() {
   );
 }
 
-export function failure(error) {
+export function failure(error, retry = redraw) {
   if (!(error instanceof ApiError)) reportError(error);
   if (error.code === "unauthorized") return tokenForm();
   const passing = !["invalid", "not_found"].includes(error.code);
   return notice(
     t(error.code),
     h("p", { lang: "en" }, error.message),
-    passing && h("button", { type: "button", onclick: redraw }, t("retry")),
+    passing && h("button", { type: "button", onclick: retry }, t("retry")),
   );
 }
 
@@ -39,7 +39,7 @@ export async function load(element, work) {
   latest.set(element, work);
   element.setAttribute("aria-busy", "true");
   if (!element.hasChildNodes()) fill(element, h("p.loading", { role: "status" }, t("loading")));
-  const content = await work().catch(failure);
+  const content = await work().catch((error) => failure(error, () => load(element, work)));
   if (latest.get(element) !== work) return;
   fill(element, content);
   element.removeAttribute("aria-busy");
