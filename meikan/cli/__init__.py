@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from meikan.cli import database, demo, evaluate, ingest, researchers, search, serve, titles, venues
-from meikan.cli.map import map_
+from meikan.cli import database, demo, evaluate, ingest, maps, researchers, search, serve, titles, venues
 from meikan.cli.table import plain
 from meikan.errors import MeikanError
 
@@ -75,7 +74,7 @@ for command in (
     venues.venues,
     titles.titles,
     serve.serve,
-    map_,
+    maps.map_,
     database.sql,
     database.db,
     evaluate.evaluate,
