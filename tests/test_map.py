@@ -6,6 +6,7 @@ from scipy.spatial.distance import pdist
 from meikan import Corpus, NotFoundError, Paper
 from meikan.cli import main
 from meikan.index.layout import lay_out, regions
+from meikan.text.expressions import Expressions
 
 TOPICS = ["glacier ice melt", "sonnet rhyme metre", "形態素 解析 辞書"]
 
@@ -44,7 +45,7 @@ def test_few_or_identical_people(count, value):
     positions = lay_out(np.full((count, 1), value, np.float32), fresh(count))
     assert ((positions >= 0) & (positions <= 1)).all()
     assert len(regions(positions)) == count
-    assert count < 8 or pdist(positions).min() > 0
+    assert count == 1 or pdist(positions).min() > 1e-4
 
 
 def papers(year):
@@ -80,3 +81,12 @@ def test_the_command_computes_a_missing_map_and_draws_it(database_url, tmp_path,
         assert (result.exit_code, "font lacks" in result.stderr) == (0, False)
         assert (tmp_path / name).read_bytes().startswith(start)
     assert CliRunner().invoke(main, ["--db", database_url, "map", "-o", "a.txt"]).exit_code == 2
+
+
+def test_labels_are_whole_compounds():
+    found = Expressions(
+        ["大規模言語モデルの評価", "Large Language Models, Again", "On large language models: BERT"]
+    )
+    assert found.spelt(found.completed(("規模", "言語")), ()) == "大規模言語モデル"
+    assert found.spelt(found.completed(("languag",)), {"larg", "languag", "model"}) == "large language models"
+    assert found.spelt(found.completed(("bert",)), ()) == "BERT"

@@ -1,5 +1,7 @@
 """The map: t-SNE of researchers' leading components, and its regions."""
 
+import logging
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,7 @@ def _principal(vectors: Floats) -> Floats:
 def _continued(vectors: Floats, previous: Floats) -> Floats:
     """The previous positions, with each newcomer beside the people nearest to them."""
     known = ~np.isnan(previous[:, 0])
-    start = previous.copy()
+    start = np.array(previous)
     for row, near in zip(np.flatnonzero(~known), nearest(vectors[~known], vectors[known], 3), strict=True):
         start[row] = np.median(previous[known][near], axis=0) if len(near) else 0.5
     # t-SNE settles at about this width.
@@ -59,15 +61,45 @@ def _tsne(vectors: Floats, previous: Floats) -> Floats:
     else:
         principal = _principal(vectors)
         start = 1e-4 * principal / max(principal[:, 0].std(), 1e-9) + 1e-6 * jitter
+    # It warns of any start as wide as a finished map.
+    logging.getLogger("openTSNE").setLevel(logging.ERROR)
     return np.array(TSNE(**options).fit(affinities=_affinities(vectors), initialization=start))
+
+
+def _gathered(positions: Floats) -> Floats:
+    """Draw far islands in, or they would leave everyone else a corner of the map."""
+    centred = positions - np.median(positions, axis=0)
+    radii = np.linalg.norm(centred, axis=1, keepdims=True)
+    shore = max(1.3 * float(np.quantile(radii, 0.8)), 1e-9)
+    wanted = np.minimum(radii, shore) + shore / 4 * np.log1p(4 * np.maximum(radii / shore - 1, 0))
+    return np.asarray(centred * wanted / np.maximum(radii, 1e-9))
+
+
+def _framed(positions: Floats) -> Floats:
+    low, high = positions.min(axis=0), positions.max(axis=0)
+    return np.asarray((positions - (low + high) / 2) / max((high - low).max(), 1e-9) + 0.5).clip(0, 1)
+
+
+def _fanned(positions: Floats) -> Floats:
+    """Set people who share a spot in a sunflower's spiral, so that each can be pointed at."""
+    step, seen = 0.04 / np.sqrt(len(positions)), Counter[tuple[float, ...]]()
+    turns = np.zeros(len(positions))
+    for row, spot in enumerate(map(tuple, (positions / step).round().tolist())):
+        turns[row] = seen[spot]
+        seen[spot] += 1
+    angles = turns * np.pi * (3 - np.sqrt(5))
+    return np.asarray(
+        positions + step * np.sqrt(turns)[:, None] * np.stack([np.cos(angles), np.sin(angles)], 1)
+    )
 
 
 def lay_out(researcher_vectors: Floats, previous: Floats) -> Floats:
     """Positions from 0 to 1, of shape (researchers, 2). `previous` has NaN for those new to the map."""
     vectors = unit_rows(researcher_vectors[:, :TOPIC_DIMENSIONS])
-    positions = _principal(vectors) if len(vectors) < _FEWEST_FOR_TSNE else _tsne(vectors, previous)
-    low, high = positions.min(axis=0), positions.max(axis=0)
-    return np.asarray((positions - (low + high) / 2) / max((high - low).max(), 1e-9) + 0.5).clip(0, 1)
+    positions = (
+        _principal(vectors) if len(vectors) < _FEWEST_FOR_TSNE else _gathered(_tsne(vectors, previous))
+    )
+    return _framed(_fanned(_framed(positions)))
 
 
 def regions(positions: Floats) -> Ints:

@@ -1,10 +1,6 @@
 """Words for people to read: those that characterise some papers, and those related to a query."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,23 +9,11 @@ from meikan.index.arrays import Ints, best
 from meikan.index.lexical import Postings
 from meikan.query.questions import Request, ask_keywords
 from meikan.results import Term, TermSearch
+from meikan.text.expressions import Expressions, Terms
 from meikan.text.readable import is_content, is_japanese, readable
-from meikan.text.tokenize import Token, tokenize
 
 TITLES_READ = 300
 _PHRASE_BONUS = 1.3
-
-
-def _expressions(title: str) -> Iterator[tuple[tuple[Token, ...], str]]:
-    """A title's content words, and its pairs of them with what stands between the two."""
-    title = unicodedata.normalize("NFKC", title)
-    tokens = tokenize(title)
-    yield from (((token,), "") for token in tokens if is_content(token.form))
-    for first, second in pairwise(tokens):
-        if is_content(first.form) and is_content(second.form):
-            joined = re.search(f"{re.escape(first.form)}([ -]?){re.escape(second.form)}", title)
-            if joined:
-                yield (first, second), joined[1]
 
 
 def _keyness(postings: Postings, keys: Ints, papers: Ints, corpus_papers: int) -> list[float]:
@@ -47,53 +31,44 @@ def _keyness(postings: Postings, keys: Ints, papers: Ints, corpus_papers: int) -
     return scores
 
 
+def _scores(
+    request: Request, papers: Ints, expressions: Expressions, ids: dict[str, int]
+) -> dict[Terms, float]:
+    lexicon, size = request.catalogue.lexicon, len(request.catalogue.years)
+    known = [terms for terms in expressions.counts if all(term in ids for term in terms)]
+    words, pairs = ([terms for terms in known if len(terms) == length] for length in (1, 2))
+    word_keys = np.array([ids[term] for (term,) in words], np.int64)
+    pair_keys = lexicon.phrase_keys(np.array([ids[term] for terms in pairs for term in terms], np.int64))[::2]
+    keyness = _keyness(lexicon.words, word_keys, papers, size) + _keyness(
+        lexicon.phrases, pair_keys, papers, size
+    )
+    return {
+        terms: score * _PHRASE_BONUS ** (len(terms) - 1) * expressions.counts[terms] ** 0.25
+        for terms, score in zip(words + pairs, keyness, strict=True)
+        if score > 0
+    }
+
+
 def characteristic_terms(
     request: Request, papers: Ints, titles: Sequence[str], limit: int
 ) -> tuple[Term, ...]:
     """Words and phrases from the titles, which hold no debris, weighed by their use in the whole papers."""
-    written: defaultdict[tuple[str, ...], Counter[tuple[tuple[str, ...], str]]] = defaultdict(Counter)
-    for title in titles[:TITLES_READ]:
-        for tokens, between in _expressions(title):
-            written[tuple(t.term for t in tokens)][tuple(t.form for t in tokens), between] += 1
-    ids = lookup.term_ids(request.connection, (term for terms in written for term in terms))
-    lexicon, size = request.catalogue.lexicon, len(request.catalogue.years)
-    known = [terms for terms in written if all(term in ids for term in terms)]
-    words, phrases = ([terms for terms in known if len(terms) == length] for length in (1, 2))
-    word_keys = np.array([ids[term] for (term,) in words], np.int64)
-    phrase_keys = lexicon.phrase_keys(np.array([ids[term] for terms in phrases for term in terms], np.int64))[
-        ::2
-    ]
-    scores = dict(zip(words, _keyness(lexicon.words, word_keys, papers, size), strict=True))
-    for terms, score in zip(phrases, _keyness(lexicon.phrases, phrase_keys, papers, size), strict=True):
-        scores[terms] = _PHRASE_BONUS * score
-    for terms in scores:
-        scores[terms] *= written[terms].total() ** 0.25
-    chosen: list[tuple[str, ...]] = []
-    for terms in sorted(scores, key=lambda terms: (-scores[terms], terms)):
-        lone_character = len(terms) == 1 and len(terms[0]) == 1
-        if scores[terms] <= 0 or len(chosen) == limit:
+    expressions = Expressions(titles[:TITLES_READ])
+    ids = lookup.term_ids(request.connection, (term for terms in expressions.counts for term in terms))
+    scores = _scores(request, papers, expressions, ids)
+    chosen: dict[Terms, float] = {}
+    for seed in sorted(scores, key=lambda terms: (-scores[terms], terms)):
+        if len(chosen) == limit:
             break
-        if len(terms) == 2 and (
-            parts := [other for other in chosen if len(other) == 1 and other[0] in terms]
-        ):
-            # A phrase takes the place of its own word.
-            chosen[chosen.index(parts[0])] = terms
-            chosen = [other for other in chosen if other not in parts]
-        elif not lone_character and not any(set(terms) <= set(other) for other in chosen):
-            chosen.append(terms)
-    usual = lookup.spellings(request.connection, (ids[term] for terms in chosen for term in terms))
-
-    def spelt(terms: tuple[str, ...]) -> str:
-        [((forms, between), _)] = written[terms].most_common(1)
-        # Titles capitalise every word; the corpus as a whole shows which ones keep their capital.
-        return between.join(
-            form.lower() if usual[ids[term]][1].islower() else form
-            for term, form in zip(terms, forms, strict=True)
-        )
-
-    return tuple(
-        Term(spelt(terms), round(scores[terms], 3)) for terms in sorted(chosen, key=lambda t: -scores[t])
-    )
+        terms = expressions.completed(seed)
+        if len("".join(terms)) > 1 and not any(set(terms) <= set(other) for other in chosen):
+            # A phrase takes the place of its own words.
+            parts = [other for other in chosen if len(other) == 1 and other[0] in terms]
+            chosen[terms] = max([scores[seed], *map(chosen.pop, parts)])
+    usual = lookup.spellings(request.connection, (ids[t] for terms in chosen for t in terms if t in ids))
+    lower_case = {term for term, form in usual.values() if form.islower()}
+    ordered = sorted(chosen.items(), key=lambda item: -item[1])
+    return tuple(Term(expressions.spelt(terms, lower_case), round(score, 3)) for terms, score in ordered)
 
 
 def related_terms(request: Request, text: str, limit: int) -> TermSearch:
@@ -105,7 +80,7 @@ def related_terms(request: Request, text: str, limit: int) -> TermSearch:
         frequencies = catalogue.lexicon.words.frequencies(catalogue.lexicon.words.rows_of(space.term_ids))
         # A rare word's vector is that of its few papers, and says little about the word.
         enough = frequencies >= len(catalogue.years) ** 0.5 // 8
-        (rows,) = np.nonzero(enough & ~np.isin(space.term_ids, list(question.forms)))
+        (rows,) = np.nonzero(enough & (scores > 1e-3) & ~np.isin(space.term_ids, list(question.forms)))
         rows = rows[best(scores[rows], 3 * limit + 30)]
         spellings = lookup.spellings(request.connection, space.term_ids[rows].tolist())
         for row in rows:

@@ -34,7 +34,8 @@ def draw_map(found: ResearcherMap, path: Path) -> None:
             alpha=0.45,
             linewidths=0,
         )
-        halo, taken = [effects.withStroke(linewidth=2.5, foreground="white")], []
+        halo = [effects.withStroke(linewidth=2.5, foreground="white")]
+        taken: list[Any] = []
 
         def write(x: float, y: float, text: str, **style: Any) -> None:
             label = axes.text(x, y, text, ha="center", path_effects=halo, **style)
