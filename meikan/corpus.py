@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace as with_fields
 from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, Unpack
@@ -11,6 +12,7 @@ from meikan.errors import InputError
 from meikan.options import (
     DEFAULT_HELD_OUT,
     DEFAULT_LIMIT,
+    DEFAULT_PREVIEWED,
     DEFAULT_RANKER,
     DEFAULT_SPLITS,
     MAX_DIMENSIONS,
@@ -18,6 +20,7 @@ from meikan.options import (
     PaperFilters,
     Person,
     Ranker,
+    ReadOptions,
     check_count,
 )
 from meikan.progress import Progress
@@ -40,7 +43,7 @@ if TYPE_CHECKING:
     from meikan.curation import Curation
     from meikan.evaluate.authors import AuthorsReport
     from meikan.evaluate.expertise import ExpertiseReport
-    from meikan.ingest.job import Input
+    from meikan.ingest.job import Input, Preview
     from meikan.storage import Storage
     from meikan.titles import Titles
 
@@ -112,16 +115,33 @@ class Corpus:
         replace: bool = False,
         build: bool = True,
         dimensions: int | None = None,
+        **options: Unpack[ReadOptions],
     ) -> IngestReport:
         """Store files, folders, URLs or papers. If that changes anything, build again as last time."""
-        from meikan.ingest.job import run_ingest
+        from meikan.ingest.job import Reading, run_ingest
 
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         source = clean_label("source", source) or DEFAULT_SOURCE
-        counts = run_ingest(self._database, inputs, source=source, replace=replace, progress=self._progress)
+        reading = Reading(inputs, **options)
+        counts = run_ingest(self._database, reading, source=source, replace=replace, progress=self._progress)
         if build:
             self._engine.catch_up(dimensions)
-        return IngestReport(counts["added"], counts["replaced"], counts["unchanged"], self.status())
+        outcomes = {name: counts[name] for name in ("added", "replaced", "unchanged", "duplicate", "deleted")}
+        return IngestReport(**outcomes, skipped=tuple(reading.skipped), status=self.status())
+
+    def preview(
+        self,
+        *inputs: "Input",
+        source: str = DEFAULT_SOURCE,
+        limit: int = DEFAULT_PREVIEWED,
+        **options: Unpack[ReadOptions],
+    ) -> "Preview":
+        """Read as `ingest` would, and return the first papers. The database is not used."""
+        from meikan.ingest.job import Reading, preview
+
+        check_count("limit", limit)
+        source = clean_label("source", source) or DEFAULT_SOURCE
+        return preview(Reading(inputs, **options), source, limit, self._progress)
 
     def import_venues(self, *files: str | os.PathLike[str], year: int | None = None) -> VenuesReport:
         """Load impact factors. `year` serves for rows that have none."""
@@ -166,6 +186,9 @@ class Corpus:
         *inputs: "Input",
         limit: int = DEFAULT_LIMIT,
         ranker: Ranker = DEFAULT_RANKER,
+        columns: Mapping[str, str] | None = None,
+        encoding: str | None = None,
+        skip_bad: bool = False,
         **filters: Unpack[Filters],
     ) -> list[PaperRanking]:
         """Researchers for each paper, in order. The papers are not stored."""
@@ -173,13 +196,15 @@ class Corpus:
         from meikan.query.filters import scope_of
         from meikan.query.search import match
 
-        reading, rankings = Reading(inputs), []
+        reading, rankings = Reading(inputs, columns=columns, encoding=encoding, skip_bad=skip_bad), []
         with (
             self._engine.request() as request,
             self._progress.stage("Matching", reading.size, "B") as advance,
         ):
             scope = scope_of(request.connection, request.snapshot, _checked(filters, Filters, limit))
-            papers = (record.paper for record in reading.records(advance))
+            papers = (
+                with_fields(r.paper, id=r.label) if r.label else r.paper for r in reading.records(advance)
+            )
             while batch := list(islice(papers, _MATCHED_AT_ONCE)):
                 rankings += match(request, batch, scope, ranker, limit)
         return rankings

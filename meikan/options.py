@@ -1,7 +1,7 @@
 """The options that every front end shares, with their defaults and limits."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict
 
 from meikan.errors import InputError
@@ -15,6 +15,7 @@ MAX_DIMENSIONS = 4_000
 DEFAULT_DIMENSIONS = 1_000
 DEFAULT_SPLITS = 3
 DEFAULT_HELD_OUT = 1_500
+DEFAULT_PREVIEWED = 5
 
 Person = int | str
 """A researcher id, an ORCID or a name."""
@@ -38,6 +39,22 @@ class Filters(PaperFilters, total=False):
     affiliation: str | Iterable[str] | None
     candidates: People | None
     exclude: People | None
+
+
+COLUMN_FIELDS = (
+    "id", "title", "abstract", "text", "authors", "affiliation", "year", "venue", "issn", "doi", "url",
+    "pmid", "file",
+)  # fmt: skip
+
+
+class ReadOptions(TypedDict, total=False):
+    """How files are read. `columns` maps a field to its header; `year` and `venue` only fill gaps."""
+
+    columns: Mapping[str, str] | None
+    encoding: str | None
+    year: int | None
+    venue: str | None
+    skip_bad: bool
 
 
 def check_count(name: str, value: int | None, most: int | None = None, *, optional: bool = False) -> None:

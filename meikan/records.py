@@ -178,8 +178,12 @@ class Paper:
 
 
 class Record(NamedTuple):
-    """A paper as a reader found it. `source` is set by formats whose ids are global."""
+    """A paper as a reader found it. `source` is set by formats whose ids are global.
+
+    `label` is what the file itself calls the paper where that is not its id, such as a citation key.
+    """
 
     paper: Paper
     where: str
     source: str | None = None
+    label: str | None = None

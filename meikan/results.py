@@ -125,13 +125,27 @@ class Status(Result):
 
 
 @dataclass(frozen=True)
+class Skipped(Result):
+    """A record or file that was left out."""
+
+    where: str
+    cause: str
+
+
+@dataclass(frozen=True)
 class IngestReport(Result):
-    """What became of the records that were read, and the state afterwards."""
+    """What became of the records that were read, and the state afterwards.
+
+    A `duplicate` is a work that another source has given too. `deleted` counts PubMed's deletions.
+    """
 
     added: int
     replaced: int
     unchanged: int
     status: Status
+    duplicate: int = 0
+    deleted: int = 0
+    skipped: tuple[Skipped, ...] = ()
 
 
 @dataclass(frozen=True)

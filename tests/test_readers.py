@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from meikan.errors import InputError
-from meikan.ingest.readers import read_records
 from meikan.ingest.readers.acl import anthology_id
-from meikan.ingest.sources import expand
+from meikan.ingest.readers.pubmed import best_title
+from meikan.ingest.readers.reading import Reading
 from meikan.records import Author, Paper
 
 ORCID = "0000-0002-1825-0097"
@@ -72,7 +72,7 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_records(expand([path])))
+        return list(Reading([path]).records())
 
     return read
 
@@ -116,7 +116,7 @@ def test_old_anthology_ids(parts, expected):
     assert anthology_id(*parts.split()) == expected
 
 
-def test_pubmed(read, caplog):
+def test_pubmed(read):
     article, book = read(PUBMED)
     assert article.source == "pubmed"
     assert article.paper == Paper(
@@ -131,7 +131,6 @@ def test_pubmed(read, caplog):
         authors=[Author("Ada Quill", orcid=ORCID, affiliation="Ink Institute"), "B Reed"],
     )
     assert (book.paper.title, book.paper.year, book.paper.authors) == ("The Ink Book", 2001, ())
-    assert "DeleteCitation is not applied" in caplog.text
 
 
 @pytest.mark.parametrize("content", [JSONL, ACL, PUBMED], ids=["jsonl", "acl", "pubmed"])
@@ -143,12 +142,17 @@ def test_a_byte_order_mark_and_crlf_change_nothing(read, content):
     ("content", "message"),
     [
         ("", "input: the file is empty"),
-        ("title,year\n", "input: not JSON Lines .* starts with 'title,year'"),
-        (JSONL.encode("utf-16"), "input: the file is UTF-16"),
-        (b"PK\3\4", "input: the file is a zip or tar archive"),
+        ("Some notes\n", 'input: not in a format .* starts with "Some notes"'),
+        ("<?xml version='1.0'?><dblp/>", "input: HTML, or XML that is neither"),
+        (b"PK\3\4", "input: the workbook or zip archive is damaged"),
+        ('[\n{"title": "a"},\n{"year": 2019}]', "input line 3: a paper needs a title"),
+        ('[\n{"title": "a"}\n{"title": "b"}]', "input line 3: not valid JSON"),
+        ('[{"title": "a"},', "input line 1: not valid JSON"),
+        ('{"authorships": [1], "title": "a"}', "input line 1: not shaped like an OpenAlex work"),
+        (ACL.replace("Second", "<i>" * 300), "input line 17: not well-formed XML: Excessive depth"),
         ('{"title": "地図"}'.encode("cp932"), "input line 1: title is not valid UTF-8"),
         (JSONL + '{"title": \n', "input line 4: not valid JSON"),
-        (JSONL + "[1]", "input line 4: each line must be a JSON object"),
+        (JSONL + "[1]", "input line 4: each record must be a JSON object"),
         ('{"a":' * 100_000, "input line 1: not valid JSON"),
         (ACL.replace("Second</title>", "Second"), "input line 17: not well-formed XML"),
         (ACL.replace("Second", ""), "input line 17: a paper needs a title"),
@@ -162,6 +166,66 @@ def test_bad_input_says_where_and_why(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        json.dumps,
+        lambda records: json.dumps(records, indent=2).encode("utf-16"),
+        lambda records: json.dumps({"count": 2, "results": records}, indent=2),
+        lambda records: json.dumps({"papers": records}),
+        lambda records: "\n".join(json.dumps(record, indent=1) for record in records),
+    ],
+)
+def test_other_shapes_of_json(read, write):
+    records = [json.loads(line) for line in JSONL.split("\n") if line]
+    assert papers(read(write(records))) == papers(read(JSONL))
+
+
+def test_csl_json(read):
+    item = {
+        "title": "Maps",
+        "author": [{"family": "Quill", "given": "Ada"}],
+        "issued": {"date-parts": [["2019", 3]]},
+        "container-title": "Ink",
+    }
+    assert papers(read(json.dumps([item]))) == [
+        Paper(title="Maps", year=2019, venue="Ink", authors=["Ada Quill"])
+    ]
+
+
+def test_openalex(read):
+    person = {"id": "https://openalex.org/A1", "display_name": "Ada Quill", "orcid": ORCID}
+    work = {
+        "id": "https://openalex.org/W7",
+        "title": "Maps",
+        "publication_year": 2019,
+        "abstract_inverted_index": {"ink": [0, 2], "on": [1]},
+        "primary_location": {"source": {"display_name": "Ink", "issn_l": "1234-567X"}},
+        "authorships": [
+            {"author": person, "institutions": [{"display_name": "Ink Institute"}]},
+            {"author": {"id": "https://openalex.org/A9999999999"}, "raw_author_name": "Bo Reed"},
+        ],
+    }
+    [record] = read(
+        json.dumps({"meta": {}, "results": [work, work | {"title": None, "abstract_inverted_index": None}]})
+    )
+    assert (record.source, record.paper.id, record.paper.abstract) == ("openalex", "W7", "ink on ink")
+    assert (record.paper.year, record.paper.venue, record.paper.issn) == (2019, "Ink", "1234-567X")
+    assert record.paper.authors == (Author("Ada Quill", "A1", ORCID, "Ink Institute"), Author("Bo Reed"))
+
+
+@pytest.mark.parametrize(
+    ("english", "vernacular", "expected"),
+    [
+        ("[Not Available].", "P&#233;na", "Péna"),
+        ("", "Tinte", "Tinte"),
+        ("[Ink [18F] maps].", "x", "Ink [18F] maps"),
+    ],
+)
+def test_vernacular_titles(english, vernacular, expected):
+    assert best_title(english, vernacular) == expected
+
+
 def test_xml_cannot_pull_in_another_file(read, tmp_path):
     (tmp_path / "other").write_text("private")
     doctype = f'<!DOCTYPE collection [<!ENTITY other SYSTEM "{(tmp_path / "other").as_uri()}">]>'
@@ -172,7 +236,7 @@ def test_xml_cannot_pull_in_another_file(read, tmp_path):
 def test_a_folder_may_mix_formats_and_other_files(tmp_path, caplog):
     for name, content in {"a.xml": JSONL, "b.jsonl": ACL, "README": "Notes"}.items():
         (tmp_path / name).write_text(content, encoding="utf-8")
-    assert [record.source for record in read_records(expand([tmp_path]))] == [None] * 2 + ["acl"] * 3
+    assert [record.source for record in Reading([tmp_path]).records()] == [None] * 2 + ["acl"] * 3
     assert f"left out {tmp_path / 'README'}" in caplog.text
 
 

@@ -1,11 +1,53 @@
 """`meikan ingest`, `build` and `status`."""
 
+from typing import TYPE_CHECKING, Any
+
 import click
 
-from meikan.cli.context import DIMENSIONS, POSITIVE, json_option, note, open_corpus, print_json, text
-from meikan.options import DEFAULT_DIMENSIONS
+from meikan.cli.context import (
+    DIMENSIONS,
+    POSITIVE,
+    YEAR,
+    json_option,
+    note,
+    open_corpus,
+    options,
+    print_json,
+    print_lines,
+    text,
+)
+from meikan.cli.table import plain, shorten
+from meikan.options import COLUMN_FIELDS, DEFAULT_DIMENSIONS
 from meikan.records import DEFAULT_SOURCE
-from meikan.results import Status
+from meikan.results import IngestReport, Status
+
+if TYPE_CHECKING:
+    from meikan.ingest.job import Preview, PreviewedPaper
+
+_PREVIEW_WIDTH = 300
+
+
+def _columns(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = [text(value).partition("=") for value in values]
+    if not all(equals and field.strip().lower() in COLUMN_FIELDS for field, equals, _ in pairs):
+        raise click.BadParameter(f"write FIELD=HEADER, where FIELD is one of {', '.join(COLUMN_FIELDS)}")
+    return {field: header.strip() for field, _, header in pairs}
+
+
+reading_options = options(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_columns,
+        metavar="FIELD=HEADER",
+        help="Take a field from this column, as in title=演題. An empty header ignores it. Repeatable.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The files' encoding, as in euc-jp. Default: detected."),
+    click.option(
+        "--skip-bad", is_flag=True, help="Leave out bad records and list them, instead of stopping."
+    ),
+)
 
 
 def print_status(status: Status) -> None:
@@ -22,6 +64,29 @@ def print_status(status: Status) -> None:
         note("Add papers with: meikan ingest FILE")
 
 
+def _paper_lines(previewed: "PreviewedPaper") -> list[str]:
+    paper = previewed.paper
+    authors = [f"{a.name} ({shorten(a.affiliation, 30)})" if a.affiliation else a.name for a in paper.authors]
+    shown = {"source": previewed.source} | vars(paper) | {"authors": "; ".join(authors)}
+    lines = [f"  {field:<9}{plain(str(value)[:1000])}" for field, value in shown.items() if value]
+    return [plain(previewed.where), *(shorten(line, _PREVIEW_WIDTH) for line in lines), ""]
+
+
+def _print_preview(preview: "Preview") -> None:
+    print_lines(line for paper in preview.papers for line in _paper_lines(paper))
+    deletions = f", deletions: {preview.deletions:,}" if preview.deletions else ""
+    click.echo(f"records: {preview.records:,}, skipped: {len(preview.skipped):,}{deletions}")
+    note("This was a dry run: nothing is stored.")
+
+
+def _print_report(report: IngestReport) -> None:
+    rare = {"duplicate": report.duplicate, "deleted": report.deleted, "skipped": len(report.skipped)}
+    counts = {"added": report.added, "replaced": report.replaced, "unchanged": report.unchanged}
+    counts |= {name: count for name, count in rare.items() if count}
+    click.echo(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
+    print_status(report.status)
+
+
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
@@ -30,37 +95,44 @@ def print_status(status: Status) -> None:
     default=DEFAULT_SOURCE,
     show_default=True,
     metavar="NAME",
-    help="The name within which these papers' ids are unique. ACL and PubMed XML bring their own.",
+    help="The name within which these papers' ids are unique. Exports with global ids bring their own.",
 )
 @click.option(
     "--replace", is_flag=True, help="Overwrite a stored paper even if title and authors both differ."
 )
+@reading_options
+@click.option("--year", type=YEAR, metavar="YEAR", help="The year of papers that have none.")
+@click.option("--venue", type=text, metavar="NAME", help="The venue of papers that have none.")
+@click.option("--dry-run", is_flag=True, help="Check every record and show the first ones. Store nothing.")
 @click.option("--no-build", is_flag=True, help="Only store the papers.")
 @click.option("--dimensions", type=DIMENSIONS, metavar="K", help="As for build. Default: as last time.")
 @json_option
 def ingest(
     sources: tuple[str, ...],
-    source: str,
     replace: bool,
+    dry_run: bool,
     no_build: bool,
     dimensions: int | None,
     as_json: bool,
+    **given: Any,
 ) -> None:
-    """Load papers from files, folders or URLs, then build.
+    """Load papers from files, folders, URLs or - (standard input), then build.
 
-    Reads JSON Lines, ACL Anthology XML and PubMed XML, compressed or not.
+    Reads CSV, TSV, xlsx, BibTeX, RIS, MEDLINE, JSON, OpenAlex, ACL Anthology XML and PubMed XML, compressed
+    or not. PDF and text files give the full text of the papers that they are named after.
 
     \b
-    meikan ingest nlp2026.jsonl --source nlp2026
+    meikan ingest programme.xlsx pdfs/ --source nlp2026 --year 2026 --venue NLP
+    meikan ingest list.csv --column title=演題 --dry-run
     """
-    report = open_corpus().ingest(
-        *sources, source=source, replace=replace, build=not no_build, dimensions=dimensions
-    )
-    if as_json:
-        print_json(report.to_dict())
+    if dry_run:
+        preview = open_corpus().preview(*sources, **given)
+        print_json(preview.to_dict()) if as_json else _print_preview(preview)
     else:
-        click.echo(f"added: {report.added:,}, replaced: {report.replaced:,}, unchanged: {report.unchanged:,}")
-        print_status(report.status)
+        report = open_corpus().ingest(
+            *sources, replace=replace, build=not no_build, dimensions=dimensions, **given
+        )
+        print_json(report.to_dict()) if as_json else _print_report(report)
 
 
 @click.command()

@@ -1,49 +1,45 @@
 """The ingest job: everything is stored in one transaction, or nothing is."""
 
 import gc
-import os
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from itertools import islice
 
 from meikan.db import papers
-from meikan.db.database import Database
-from meikan.errors import InputError
+from meikan.db.database import Connection, Database
 from meikan.ingest.identity import resolve_researchers
 from meikan.ingest.load import Loader
-from meikan.ingest.readers import read_records
-from meikan.ingest.sources import expand
+from meikan.ingest.readers.reading import Input, Reading
 from meikan.ingest.tokens import Tokenizer
-from meikan.progress import Advance, Progress, ignore
-from meikan.records import Paper, Record
+from meikan.progress import Progress
+from meikan.records import Paper
+from meikan.results import Result, Skipped
 
-Input = str | os.PathLike[str] | Paper | Iterable[Paper]
-"""A file, a folder, a URL, or papers."""
+__all__ = ["Input", "Preview", "PreviewedPaper", "Reading", "preview", "run_ingest"]
+
+log = logging.getLogger(__name__)
 
 _OBJECTS_PER_COLLECTION = 200_000
 
 
-class Reading:
-    """The records of some inputs. A missing file is refused here, before any work starts."""
+@dataclass(frozen=True)
+class PreviewedPaper(Result):
+    where: str
+    source: str
+    paper: Paper
 
-    def __init__(self, inputs: Iterable[Input]) -> None:
-        self._parts = [
-            (expand([item]), ()) if isinstance(item, str | os.PathLike) else ([], item) for item in inputs
-        ]
 
-    @property
-    def size(self) -> int | None:
-        """The number of bytes to read, if it is known."""
-        sizes = [source.size for sources, _ in self._parts for source in sources]
-        return None if None in sizes else sum(filter(None, sizes)) or None
+@dataclass(frozen=True)
+class Preview(Result):
+    """The first papers of some inputs, with counts over all of them. `deletions` are PubMed's."""
 
-    def records(self, advance: Advance = ignore) -> Iterator[Record]:
-        for sources, given in self._parts:
-            yield from read_records(sources, advance)
-            for number, paper in enumerate([given] if isinstance(given, Paper) else given, 1):
-                if not isinstance(paper, Paper):
-                    raise InputError(f"item {number} is a {type(paper).__name__}, not a Paper")
-                yield Record(paper, f"paper {number}")
+    papers: tuple[PreviewedPaper, ...]
+    records: int
+    deletions: int
+    skipped: tuple[Skipped, ...]
 
 
 @contextmanager
@@ -60,20 +56,50 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+def _warn_of_missing_authors(reading: Reading) -> None:
+    if reading.authorless:
+        first, *others = reading.authorless
+        log.warning(
+            "no authors in %s%s. Name a table's column with --column authors=HEADER, and give PDFs together "
+            "with the list of their papers",
+            first,
+            f" and {len(others):,} more" if others else "",
+        )
+
+
+def _identify(connection: Connection, progress: Progress) -> None:
+    with progress.stage("Identifying researchers"):
+        papers.mark_changed(connection)
+        resolve_researchers(connection)
+
+
+def preview(reading: Reading, source: str, limit: int, progress: Progress) -> Preview:
+    """Read everything, store nothing, and keep the first papers."""
+    with progress.stage("Reading", reading.size, "B") as advance:
+        records = reading.records(advance)
+        first = tuple(PreviewedPaper(r.where, r.source or source, r.paper) for r in islice(records, limit))
+        count = len(first) + sum(1 for _ in records)
+    _warn_of_missing_authors(reading)
+    return Preview(first, count, len(reading.deletions), tuple(reading.skipped))
+
+
 def run_ingest(
-    database: Database, inputs: Iterable[Input], *, source: str, replace: bool, progress: Progress
+    database: Database, inputs: Reading | Iterable[Input], *, source: str, replace: bool, progress: Progress
 ) -> Counter[str]:
-    """Store the papers, and count those "added", "replaced" and "unchanged"."""
-    reading = Reading(inputs)
+    """Store the papers, and count those "added", "replaced", "unchanged", "duplicate" and "deleted"."""
+    reading = inputs if isinstance(inputs, Reading) else Reading(inputs)
     database.migrate()
     with _rare_collections(), database.write() as connection, closing(Tokenizer(connection)) as tokenizer:
         # With `replace`, a paper just added may change further down the input, so tokenising has to wait.
         loader = Loader(connection, replace=replace, on_added=None if replace else tokenizer.add)
         with progress.stage("Reading", reading.size, "B") as advance:
             loader.load(reading.records(advance), source)
+        _warn_of_missing_authors(reading)
         if loader.counts["added"] or loader.counts["replaced"]:
-            with progress.stage("Identifying researchers"):
-                papers.mark_changed(connection)
-                resolve_researchers(connection)
+            _identify(connection, progress)
         tokenizer.finish(progress)
+        # Last, since the tokeniser may still be working on a paper that this same run withdraws.
+        if reading.deletions and (deleted := papers.delete_by_keys(connection, sorted(reading.deletions))):
+            loader.counts["deleted"] = deleted
+            _identify(connection, progress)
     return loader.counts

@@ -1,10 +1,11 @@
-"""Files, folders and URLs as streams of uncompressed bytes."""
+"""Files, folders, URLs and standard input as streams of uncompressed bytes."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,14 @@ from typing import Any, NamedTuple
 from meikan.errors import InputError
 from meikan.progress import Advance, ignore
 
+STANDARD_INPUT = "<stdin>"
+MAX_RECORD_BYTES = 20_000_000
+MAX_WHOLE_BYTES = 500_000_000
+"""The largest file of a format that is read whole, not streamed."""
+MAX_EXPANSION = 250
+"""Real bibliographies shrink 3 to 20 times."""
+
+_ALWAYS_EXPANDED_BYTES = 50_000_000
 _CHUNK_BYTES = 1 << 16
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -29,7 +38,7 @@ class Source(NamedTuple):
     in_folder: bool = False
 
 
-def _is_url(name: str) -> bool:
+def is_url(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
@@ -58,7 +67,10 @@ def expand(locations: Iterable[str | os.PathLike[str]]) -> list[Source]:
     for location in locations:
         name = os.fspath(location)
         try:
-            sources += [Source(name, None)] if _is_url(name) else _files(name)
+            if location == "-":
+                sources.append(Source(STANDARD_INPUT, None))
+            else:
+                sources += [Source(name, None)] if is_url(name) else _files(name)
         except OSError as error:
             raise InputError(f"{name}: cannot read: {error.strerror or error}") from error
     return sources
@@ -69,6 +81,7 @@ class _Chunks(io.RawIOBase):
 
     def __init__(self, chunks: Iterator[bytes], advance: Advance = ignore) -> None:
         self._chunks, self._advance, self._rest = chunks, advance, b""
+        self.taken = 0
 
     def readable(self) -> bool:
         return True
@@ -76,6 +89,7 @@ class _Chunks(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         while len(self._rest) < len(buffer) and (chunk := next(self._chunks, None)) is not None:
             self._rest += chunk
+            self.taken += len(chunk)
             self._advance(len(chunk))
         size = min(len(buffer), len(self._rest))
         buffer[:size], self._rest = self._rest[:size], self._rest[size:]
@@ -98,20 +112,53 @@ def _read(file: Any) -> Iterator[bytes]:
     return iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(_ALWAYS_EXPANDED_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"{name}: it unpacks to over {MAX_EXPANSION} times its size, which is the limit; "
+            "if you trust it, unpack it yourself"
+        )
+
+
+def _bounded(plain: Any, packed: _Chunks, name: str) -> Iterator[bytes]:
+    unpacked = 0
+    for chunk in _read(plain):
+        unpacked += len(chunk)
+        check_expansion(name, packed.taken, unpacked)
+        yield chunk
+
+
+def read_whole(stream: io.BufferedReader, name: str) -> bytes:
+    whole = io.BytesIO()
+    for chunk in _read(stream):
+        if whole.tell() + whole.write(chunk) > MAX_WHOLE_BYTES:
+            raise InputError(
+                f"{name}: over {MAX_WHOLE_BYTES // 10**6} MB, the limit in this format; split it"
+            )
+    return whole.getvalue()
+
+
+def too_large() -> InputError:
+    return InputError(f"the record is over {MAX_RECORD_BYTES // 10**6} MB, which is the limit")
+
+
 @contextmanager
 def open_source(source: Source, advance: Advance = ignore) -> Iterator[io.BufferedReader]:
     """Open a source, undoing gzip, bzip2 or xz. `advance` is told the bytes read before that."""
     try:
         with ExitStack() as stack:
-            if _is_url(source.name):
+            if is_url(source.name):
                 chunks = _download(source.name, stack)
+            elif source.name == STANDARD_INPUT:
+                chunks = _read(sys.stdin.buffer)
             else:
                 chunks = _read(stack.enter_context(Path(source.name).open("rb")))
-            stream: io.BufferedReader[Any] = io.BufferedReader(_Chunks(chunks, advance), _CHUNK_BYTES)
+            raw = _Chunks(chunks, advance)
+            stream: io.BufferedReader[Any] = io.BufferedReader(raw, _CHUNK_BYTES)
             for magic, decompress in _DECOMPRESSORS.items():
                 if stream.peek().startswith(magic):
                     plain = stack.enter_context(decompress(stream))
-                    stream = io.BufferedReader(_Chunks(_read(plain)), _CHUNK_BYTES)
+                    stream = io.BufferedReader(_Chunks(_bounded(plain, raw, source.name)), _CHUNK_BYTES)
                     break
             yield stream
     except (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile) as error:

@@ -1,13 +1,13 @@
 """ACL Anthology XML: a collection of volumes of papers."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from meikan.errors import InputError, located
+from meikan.errors import InputError
+from meikan.ingest.readers.entries import Draft, Entry, File, entry
 from meikan.ingest.readers.xml import Element, elements, text_of
-from meikan.records import Author, Paper, Record
+from meikan.records import Author
 from meikan.text.names import join_name
 
 
@@ -26,31 +26,31 @@ def _year_and_venue(volume: Element) -> tuple[str, str]:
     return text_of(volume, "meta/year"), venue.upper() or text_of(volume, "meta/booktitle")
 
 
-def _paper(element: Element, year: str, venue: str) -> Paper:
+def _draft(element: Element, year: str, venue: str) -> Draft:
     parts = [node.get("id") for node in (*reversed(list(element.iterancestors())), element)]
     if len(parts) != 3 or not all(parts):
         raise InputError("a <paper> must sit in a <volume> in a <collection>, each with an id")
     paper_id = anthology_id(*parts)
-    return Paper(
-        id=paper_id,
-        title=text_of(element, "title"),
-        abstract=text_of(element, "abstract"),
-        year=year,
-        venue=venue,
-        doi=text_of(element, "doi"),
-        url=f"https://aclanthology.org/{paper_id}/",
-        authors=[
+    fields = {
+        "id": paper_id,
+        "title": text_of(element, "title"),
+        "abstract": text_of(element, "abstract"),
+        "year": year,
+        "venue": venue,
+        "doi": text_of(element, "doi"),
+        "url": f"https://aclanthology.org/{paper_id}/",
+        "authors": [
             Author(name, author.get("id"), author.get("orcid"), text_of(author, "affiliation"))
             for author in element.iterfind("author")
             if (name := join_name(text_of(author, "first"), text_of(author, "last")) or text_of(author))
         ],
-    )
+    }
+    return Draft(fields, "acl")
 
 
-def read_acl(stream: io.BufferedReader, name: str) -> Iterator[Record]:
+def read_acl(file: File) -> Iterator[Entry]:
     year_and_venue = lru_cache(maxsize=1)(_year_and_venue)
-    for element in elements(stream, name, "paper"):
-        where = f"{name} line {element.sourceline}"
-        with located(where):
-            paper = _paper(element, *year_and_venue(element.getparent()))
-        yield Record(paper, where, "acl")
+    for element in elements(file.stream, file.name, "paper"):
+        yield entry(
+            f"{file.name} line {element.sourceline}", _draft, element, *year_and_venue(element.getparent())
+        )

@@ -2,29 +2,47 @@
 
 import csv
 import io
+import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from meikan.errors import InputError
+from meikan.ingest.sources import MAX_RECORD_BYTES
+
+log = logging.getLogger(__name__)
 
 Row = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
-_SEPARATORS = ",\t;|"
-_ROWS_ABOVE_HEADER = 20
+SEPARATORS = ",\t;|"
+ROWS_ABOVE_HEADER = 20
+
+_TOP_CHARACTERS = 200_000
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     import charset_normalizer
 
+    if encoding:
+        try:
+            return data.decode(encoding).removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise InputError(f"{name}: not text in {encoding} ({error}); check --encoding") from error
     found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"]).best()
     if found is None:
         raise InputError(f"{name}: not text in UTF-8, UTF-16, Shift_JIS or Windows-1252; save it as UTF-8")
+    if not found.encoding.startswith("utf"):
+        log.info("%s: read as %s", name, found.encoding)
     return str(found).removeprefix("\ufeff")
 
 
-def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True), 1
+def _rows(text: str, separator: str, name: str, **dialect: Any) -> Iterator[Row]:
+    # The default of 128 kB is less than a full text, or than the references in a Scopus export.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    lines = io.StringIO(text, newline="")
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect), 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
@@ -34,10 +52,26 @@ def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
         raise InputError(f"{name} line {line}: {error}; is a quotation mark left open?") from error
 
 
+def first_rows(text: str, separator: str, count: int) -> list[Row]:
+    return list(islice(_rows(text[:_TOP_CHARACTERS], separator, ""), count))
+
+
+def strict_rows(text: str, separator: str, name: str) -> Iterator[Row]:
+    """The rows that are not blank. A stray quotation mark is refused, since it would swallow later rows."""
+    if separator == "\t":
+        with suppress(InputError):
+            return iter(list(_rows(text, separator, name, strict=True)))
+        # Web of Science quotes nothing, so its titles may start with a quotation mark.
+        literal = list(_rows(text, separator, name, quoting=csv.QUOTE_NONE))
+        if not any(cells[0].startswith('"') for _, cells in literal[:1]):
+            return iter(literal)
+    return _rows(text, separator, name, strict=True)
+
+
 def find_table(text: str, name: str, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row] | None:
     """The header and the rows below it, without blank ones, or None if no separator shows a header."""
-    for separator in _SEPARATORS:
-        for above, (_, cells) in enumerate(islice(_rows(text, separator, name), _ROWS_ABOVE_HEADER)):
+    for separator in SEPARATORS:
+        for above, (_, cells) in enumerate(islice(_rows(text, separator, name), ROWS_ABOVE_HEADER)):
             if is_header(cells):
                 return islice(_rows(text, separator, name), above, None)
     return None

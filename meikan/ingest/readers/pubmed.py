@@ -1,16 +1,25 @@
 """PubMed XML, as efetch and the baseline files give it."""
 
-import io
-import logging
+import html
 import re
 from collections.abc import Iterator
 
-from meikan.errors import InputError, located
+from meikan.errors import InputError
+from meikan.ingest.readers.entries import Deletion, Draft, Entry, File, entry, first_year
 from meikan.ingest.readers.xml import Element, elements, text_of
-from meikan.records import Author, Paper, Record, parse_issn, parse_orcid
+from meikan.records import Author, parse_issn, parse_orcid
 from meikan.text.names import join_name
 
-log = logging.getLogger(__name__)
+
+def pubmed_url(pmid: str) -> str:
+    return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
+
+
+def best_title(english: str, vernacular: str) -> str:
+    """A translated title comes in brackets, and some vernacular ones are escaped twice."""
+    if not english.strip("[]. ") or english.lower().startswith("[not available]"):
+        return html.unescape(vernacular) or english.strip("[]. ")
+    return re.sub(r"^\[((?:[^][]|\[[^][]*\])*)\]\.?$", r"\1", english)
 
 
 def _first(element: Element, *paths: str) -> str:
@@ -32,35 +41,32 @@ def _authors(work: Element) -> Iterator[Author]:
                 )
 
 
-def _paper(element: Element) -> Paper:
+def _draft(element: Element) -> Draft:
     pmid = text_of(element, "*/PMID")
     work = element.find("MedlineCitation/Article" if element.tag == "PubmedArticle" else "BookDocument")
     if not pmid or work is None:
         raise InputError(f"a <{element.tag}> lacks its PMID or its article")
-    title = _first(work, "ArticleTitle", "VernacularTitle", "Book/BookTitle")
-    if title.startswith("[Not Available]"):
-        title = text_of(work, "VernacularTitle") or title
-    # A MedlineDate may span years ("1998 Dec-1999 Jan"); PubMed files it under the first.
-    year = re.search(r"\d{4}", _first(work, ".//PubDate/Year", ".//PubDate/MedlineDate", "ArticleDate/Year"))
-    return Paper(
-        id=pmid,
-        title=re.sub(r"^\[([^][]*)\]\.?$", r"\1", title),
-        abstract=" ".join(text_of(part) for part in work.iterfind("Abstract/AbstractText")),
-        year=year[0] if year else None,
-        venue=_first(work, "Journal/Title", "Book/CollectionTitle", "Book/BookTitle"),
-        issn=parse_issn(_first(element, ".//Journal/ISSN", ".//ISSNLinking")),
-        doi=_first(element, "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
-        url=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
-        authors=list(_authors(work)),
-    )
+    title = best_title(text_of(work, "ArticleTitle"), text_of(work, "VernacularTitle"))
+    parts = work.findall("Abstract/AbstractText") or element.findall("*/OtherAbstract[1]/AbstractText")
+    fields = {
+        "id": pmid,
+        "title": title or text_of(work, "Book/BookTitle"),
+        "abstract": " ".join(map(text_of, parts)),
+        "year": first_year(_first(work, ".//PubDate/Year", ".//PubDate/MedlineDate", "ArticleDate/Year")),
+        "venue": _first(work, "Journal/Title", "Book/CollectionTitle", "Book/BookTitle"),
+        "issn": parse_issn(_first(element, ".//Journal/ISSN", ".//ISSNLinking")),
+        "doi": _first(element, "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
+        "url": pubmed_url(pmid),
+        "authors": list(_authors(work)),
+    }
+    return Draft(fields, "pubmed", may_be_blank=True)
 
 
-def read_pubmed(stream: io.BufferedReader, name: str) -> Iterator[Record]:
-    for element in elements(stream, name, "PubmedArticle", "PubmedBookArticle", "DeleteCitation"):
-        where = f"{name} line {element.sourceline}"
+def read_pubmed(file: File) -> Iterator[Entry | Deletion]:
+    for element in elements(file.stream, file.name, "PubmedArticle", "PubmedBookArticle", "DeleteCitation"):
+        where = f"{file.name} line {element.sourceline}"
         if element.tag == "DeleteCitation":
-            log.warning("%s: DeleteCitation is not applied; its %d papers stay", where, len(element))
-            continue
-        with located(f"{where} (PMID {text_of(element, '*/PMID') or 'missing'})"):
-            paper = _paper(element)
-        yield Record(paper, where, "pubmed")
+            yield Deletion(where, [("pubmed", text_of(pmid)) for pmid in element.iterfind("PMID")])
+        else:
+            # efetch puts many articles on one line.
+            yield entry(f"{where} (PMID {text_of(element, '*/PMID') or 'missing'})", _draft, element)

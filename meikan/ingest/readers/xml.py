@@ -7,21 +7,39 @@ from typing import Any
 from lxml import etree
 
 from meikan.errors import InputError
+from meikan.ingest.sources import MAX_RECORD_BYTES, too_large
 
 Element = Any
 
 
+class _Meter:
+    """Refuses a record before it is whole in memory."""
+
+    def __init__(self, stream: io.BufferedReader, name: str) -> None:
+        self._stream, self._name = stream, name
+        self.line, self.taken = 1, 0
+
+    def read(self, size: int) -> bytes:
+        if self.taken > MAX_RECORD_BYTES:
+            raise InputError(f"{self._name} after line {self.line}: {too_large()}")
+        data = self._stream.read(size)
+        self.taken += len(data)
+        return data
+
+
 def elements(stream: io.BufferedReader, name: str, *tags: str) -> Iterator[Element]:
     """Yield each element with one of these tags, then free it. Nothing outside the file is ever read."""
+    meter = _Meter(stream, name)
     try:
         for _, element in etree.iterparse(
-            stream,
+            meter,
             tag=tags,
             remove_comments=True,
             resolve_entities="internal",
             load_dtd=False,
             no_network=True,
         ):
+            meter.line, meter.taken = element.sourceline, 0
             yield element
             element.clear()
             previous = element.getprevious()

@@ -1,0 +1,62 @@
+"""PDF and text files: the full text of one paper each."""
+
+import re
+import threading
+from contextlib import closing
+from pathlib import PurePath
+
+from meikan.errors import InputError
+from meikan.ingest.readers.delimited import decode
+from meikan.ingest.sources import MAX_RECORD_BYTES, Source, open_source, read_whole
+from meikan.text.normalize import JAPANESE
+
+MAX_PAGES = 2_000
+
+_SUFFIX = re.compile(r"(?i)\.(?:pdf|txt)(?:\.(?:gz|bz2|xz))?$")
+_WIDE = f"[{JAPANESE}、。，．]"
+_JAPANESE_BREAK = re.compile(f"(?<={_WIDE}) ?\n ?(?={_WIDE})")
+# PDFium marks a hyphen at the end of a line with U+FFFE or U+0002.
+_UNPRINTED = re.compile("[\0-\x08\x0e-\x1f\r\ufffe\uffff\ud800-\udfff]")
+_PDFIUM = threading.Lock()
+"""PDFium is not thread-safe."""
+
+
+def stem_of(name: str) -> str | None:
+    """The name of a PDF or text file without its folder and ending, or None for another kind of file."""
+    stem, endings = _SUFFIX.subn("", PurePath(name).name)
+    return stem if endings else None
+
+
+def is_pdf(head: bytes) -> bool:
+    return head[:1024].lstrip().startswith(b"%PDF-")
+
+
+def pdf_text(data: bytes, name: str) -> str:
+    import pypdfium2
+
+    pages, size = [], 0
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
+            if len(document) > MAX_PAGES:
+                raise InputError(f"{name}: over {MAX_PAGES:,} pages, which is the limit")
+            for page in document:
+                with closing(page), closing(page.get_textpage()) as text:
+                    pages.append(text.get_text_range())
+                if (size := size + len(pages[-1])) > MAX_RECORD_BYTES:
+                    break
+    except pypdfium2.PdfiumError as error:
+        raise InputError(f"{name}: the PDF is damaged or needs a password: {error}") from error
+    whole = _JAPANESE_BREAK.sub("", _UNPRINTED.sub("", "\n".join(pages)))
+    if not whole.strip():
+        raise InputError(f"{name}: the PDF holds no text; if it is a scan, run OCR on it first")
+    return whole
+
+
+def read_document(source: Source, encoding: str | None) -> str:
+    with open_source(source) as stream:
+        data = read_whole(stream, source.name)
+    if is_pdf(data):
+        return pdf_text(data, source.name)
+    if source.name.lower().endswith(".pdf"):
+        raise InputError(f"{source.name}: not a PDF, despite its name; did its download fail?")
+    return re.sub("\r\n?", "\n", decode(data, source.name, encoding))

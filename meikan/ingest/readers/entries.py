@@ -1,0 +1,87 @@
+"""What a reader is given, and what it yields."""
+
+import io
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from meikan.errors import InputError
+from meikan.records import Paper, parse_issn, parse_year
+
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_ISSN = re.compile(r"(?<![\d-])\d{4}[- ]?\d{3}[\dXx](?![\d-])")
+_UNDATED = re.compile(r"(?i)n\.? ?d\.?|in press|to appear|forthcoming|submitted|accepted|印刷中")
+_PMID = re.compile(r"(?i)(?:pmid:? ?|https?://\S+/)?([1-9]\d{0,8})(?:\.0)?/?")
+
+
+class File(NamedTuple):
+    stream: io.BufferedReader
+    name: str
+    columns: Mapping[str, str]
+    encoding: str | None
+
+
+class Draft(NamedTuple):
+    """The fields of a `Paper`, before gaps are filled and full text is attached."""
+
+    fields: dict[str, Any]
+    source: str | None = None
+    label: str | None = None
+    """A row number or citation key: what this file calls the paper, which another file may use again."""
+    file: str | None = None
+    may_be_blank: bool = False
+    """The format allows entries without any text, so that one is reported but stops nothing."""
+
+
+class Entry(NamedTuple):
+    where: str
+    draft: Draft | InputError
+
+
+class Deletion(NamedTuple):
+    where: str
+    keys: list[tuple[str, str]]
+
+
+class UnknownFormatError(InputError):
+    """The file holds no papers that can be recognised. In a folder, that is only reported."""
+
+
+def entry(where: str, parse: Callable[..., Draft], *arguments: object) -> Entry:
+    """A bad record travels as a value, so that its reader can go on to the next."""
+    try:
+        return Entry(where, parse(*arguments))
+    except InputError as error:
+        return Entry(where, error)
+
+
+def first_year(date: str | None) -> int | None:
+    """A date may span years ("1998 Dec-1999 Jan"); a paper is filed under the first."""
+    if not date or _UNDATED.fullmatch(date):
+        return None
+    found = _YEAR.search(date)
+    return parse_year(found[0] if found else date)
+
+
+def first_issn(text: str | None) -> str | None:
+    """Exports list the print and online ISSNs together, and put ISBNs in the same field."""
+    found = _ISSN.search(text or "")
+    return parse_issn(found[0]) if found else None
+
+
+def with_pmid(draft: Draft, pmid: str | None) -> Draft:
+    if not pmid:
+        return draft
+    if not (found := _PMID.fullmatch(pmid)):
+        raise InputError(f'a PMID must be a number, got "{pmid[:60]}"')
+    return draft._replace(fields=draft.fields | {"id": found[1]}, source="pubmed")
+
+
+def noted_pmid(note: str | None) -> str | None:
+    """Reference managers keep a PMID in a line of a note."""
+    found = re.search(r"(?:^|\s)PMID: ?(\d+)", note or "")
+    return found[1] if found else None
+
+
+def paper_fields(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key in Paper.__dataclass_fields__}

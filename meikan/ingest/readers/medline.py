@@ -1,0 +1,78 @@
+"""MEDLINE text, which PubMed saves as .nbib or .txt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from meikan.errors import InputError
+from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, with_pmid
+from meikan.ingest.readers.pubmed import best_title, pubmed_url
+from meikan.records import Author, parse_orcid
+from meikan.text.names import display_name
+
+_TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*))?")
+
+
+def _fields(lines: list[str]) -> list[tuple[str, str]]:
+    fields: list[tuple[str, list[str]]] = []
+    for line in lines:
+        if found := _TAG.fullmatch(line):
+            fields.append((found[1], [found[2] or ""]))
+        elif fields and line[0].isspace():
+            fields[-1][1].append(line.strip())
+        else:
+            raise InputError(f'"{line[:40]}" has no tag, and is not indented to continue one')
+    return [(tag, " ".join(parts).strip()) for tag, parts in fields]
+
+
+def _authors(fields: list[tuple[str, str]]) -> list[Author]:
+    """An ORCID or an address follows its author. Older records have only the short names of AU."""
+    name_tag = "FAU" if any(tag == "FAU" for tag, _ in fields) else "AU"
+    authors: list[Author] = []
+    in_author = False
+    for tag, value in fields:
+        if tag == name_tag:
+            name = value if tag == "FAU" else re.sub(r" (?=[A-Z]+(?: Jr)?$)", ", ", value)
+            authors.append(Author(display_name(name)))
+            in_author = True
+        elif in_author and tag == "AUID" and (orcid := parse_orcid(value.removeprefix("ORCID:").strip())):
+            authors[-1] = replace(authors[-1], orcid=orcid)
+        elif in_author and tag == "AD":
+            authors[-1] = replace(authors[-1], affiliation=authors[-1].affiliation or value)
+        elif tag not in ("AU", "AUID"):
+            in_author = False
+    return authors
+
+
+def _draft(lines: list[str]) -> Draft:
+    fields = _fields(lines)
+    first = dict(reversed(fields))
+    if not first.get("PMID") or sum(tag == "TI" for tag, _ in fields) > 1:
+        raise InputError("a record lacks its PMID")
+    dois = (value for tag, value in fields if tag in ("AID", "LID") and value.endswith("[doi]"))
+    paper = {
+        "title": best_title(first.get("TI", ""), first.get("TT", "")) or first.get("BTI"),
+        "abstract": first.get("AB") or first.get("OAB"),
+        "authors": _authors(fields),
+        "year": first_year(first.get("DP")),
+        "venue": first.get("JT") or first.get("TA") or first.get("CTI") or first.get("BTI"),
+        "issn": first_issn(first.get("IS")),
+        "doi": next(dois, "").removesuffix("[doi]"),
+        "url": pubmed_url(first["PMID"]),
+    }
+    return with_pmid(Draft(paper, may_be_blank=True), first["PMID"])
+
+
+def read_medline(text: str, name: str) -> Iterator[Entry]:
+    lines: list[str] = []
+    where = name
+    for number, written in enumerate(re.split("\r\n?|\n", text), 1):
+        line = written.lstrip("\ufeff").rstrip()
+        if line.startswith("PMID-"):
+            if lines:
+                yield entry(where, _draft, lines)
+            lines, where = [line], f"{name} line {number}"
+        elif line and (lines or _TAG.fullmatch(line)):
+            lines.append(line)
+    if lines:
+        yield entry(where, _draft, lines)

@@ -1,0 +1,193 @@
+"""From files to records: gaps are filled, full text is attached, and what is left out is listed."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, Unpack
+
+from meikan.errors import InputError
+from meikan.ingest.readers.documents import read_document, stem_of
+from meikan.ingest.readers.entries import Deletion, Draft, Entry, File, UnknownFormatError
+from meikan.ingest.readers.formats import ProseError, check_encoding, read_file
+from meikan.ingest.readers.fulltext import FullTexts
+from meikan.ingest.sources import MAX_RECORD_BYTES, Source, expand, open_source, too_large
+from meikan.options import COLUMN_FIELDS, ReadOptions
+from meikan.progress import Advance, ignore
+from meikan.records import Paper, Record, clean_label, parse_year
+from meikan.results import Skipped
+from meikan.text.names import name_key
+from meikan.text.normalize import squash
+
+log = logging.getLogger(__name__)
+
+Input = str | os.PathLike[str] | Paper | Iterable[Paper]
+"""A file, a folder, a URL, "-" for standard input, or papers."""
+
+_CONTENT = ("title", "abstract", "text")
+
+
+def _changed(paper: Paper, **fields: Any) -> Paper:
+    return Paper(**vars(paper) | fields)
+
+
+def _fingerprint(paper: Paper) -> str:
+    author = name_key(paper.authors[0].name) if paper.authors else ""
+    content = f"{squash(paper.title or paper.abstract or paper.text or '')} {paper.year} {author}"
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+class Reading:
+    """The records of some inputs. A missing file is refused here, before any work starts."""
+
+    def __init__(self, inputs: Iterable[Input], **options: Unpack[ReadOptions]) -> None:
+        if unknown := options.keys() - ReadOptions.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        self._columns = {
+            field.strip().lower(): name for field, name in (options.get("columns") or {}).items()
+        }
+        if unknown := self._columns.keys() - set(COLUMN_FIELDS):
+            raise InputError(f'no field "{min(unknown)}"; the fields are {", ".join(COLUMN_FIELDS)}')
+        self._encoding, self._skip_bad = check_encoding(options.get("encoding")), options.get("skip_bad")
+        gaps = {"year": parse_year(options.get("year")), "venue": clean_label("venue", options.get("venue"))}
+        self._gaps = {field: value for field, value in gaps.items() if value}
+        self._parts = [
+            (expand([item]), ()) if isinstance(item, str | os.PathLike) else ([], item) for item in inputs
+        ]
+        self._sources = [source for sources, _ in self._parts for source in sources]
+        self.skipped: list[Skipped] = []
+        self.deletions: set[tuple[str, str]] = set()
+        """The keys that the inputs withdraw, and do not give again further down."""
+        self.authorless: list[str] = []
+        """The files in which no paper has an author."""
+
+    @property
+    def size(self) -> int | None:
+        """The number of bytes to read, if it is known."""
+        sizes = [source.size for source in self._sources]
+        return None if None in sizes else sum(filter(None, sizes)) or None
+
+    def records(self, advance: Advance = ignore) -> Iterator[Record]:
+        """PDF and text files that belong to no record come last, as papers of their own."""
+        documents = dict.fromkeys(filter(self._is_document, self._sources))
+        texts, count = FullTexts(documents), 0
+        for sources, given in self._parts:
+            for source in sources:
+                if source in documents:
+                    continue
+                for record in self._file(source, texts, advance):
+                    count += 1
+                    yield record
+            for number, paper in enumerate([given] if isinstance(given, Paper) else given, 1):
+                if not isinstance(paper, Paper):
+                    raise InputError(f"item {number} is a {type(paper).__name__}, not a Paper")
+                count += 1
+                yield Record(self._filled(paper), f"paper {number}")
+        has_lists = count > 0
+        for document in documents:
+            advance(document.size or 0)
+            if not texts.is_taken(document) and (own := self._own_paper(document, has_lists)):
+                count += 1
+                yield own
+        if self.skipped and not count and not self.deletions:
+            raise InputError("no paper could be read")
+
+    def _is_document(self, source: Source) -> bool:
+        """A .txt file may also be an export. That has to be known before records look for their text."""
+        if stem_of(source.name) is None:
+            return False
+        if source.name.lower().endswith(".pdf"):
+            return True
+        with suppress(InputError, UnicodeError), open_source(source) as stream:
+            try:
+                read_file(File(stream, source.name, self._columns, self._encoding))
+            except ProseError:
+                return True
+        return False
+
+    def _leave_out(self, where: str, cause: str, *, harmless: bool = False) -> None:
+        if not (harmless or self._skip_bad):
+            raise InputError(f"{where}: {cause}")
+        log.warning("left out %s: %s", where, cause)
+        self.skipped.append(Skipped(where, cause))
+
+    def _file(self, source: Source, texts: FullTexts, advance: Advance) -> Iterator[Record]:
+        marks: dict[str, str | None] = {}
+        count = with_authors = 0
+        for found in self._entries(source, advance):
+            if isinstance(found, Deletion):
+                self.deletions.update(found.keys)
+            elif record := self._record(found, source, texts):
+                self.deletions.discard((record.source or "", record.paper.id or ""))
+                count, with_authors = count + 1, with_authors + bool(record.paper.authors)
+                yield self._told_apart(record, marks)
+        if count and not with_authors and not source.name.endswith((".xml", ".xml.gz")):
+            self.authorless.append(source.name)
+
+    def _entries(self, source: Source, advance: Advance) -> Iterator[Entry | Deletion]:
+        started = False
+        try:
+            with open_source(source, advance) as stream:
+                for found in read_file(File(stream, source.name, self._columns, self._encoding)):
+                    started = True
+                    yield found
+        except (InputError, UnicodeError) as error:
+            place, _, cause = str(error).removeprefix(source.name).partition(": ")
+            if isinstance(error, UnicodeError):
+                place, cause = "", f"{error}; check --encoding"
+            if started and self._skip_bad:
+                cause += "; the rest of the file is left out too"
+            harmless = source.in_folder and isinstance(error, UnknownFormatError)
+            self._leave_out(source.name + place, cause, harmless=harmless)
+
+    def _record(self, found: Entry, listing: Source, texts: FullTexts) -> Record | None:
+        where, draft = found
+        if isinstance(draft, InputError):
+            self._leave_out(where, str(draft), harmless=isinstance(draft, UnknownFormatError))
+            return None
+        try:
+            fields = draft.fields
+            if document := texts.take(draft, listing):
+                fields = fields | {"text": read_document(document, self._encoding)}
+            if draft.may_be_blank and not any(map(fields.get, _CONTENT)):
+                self._leave_out(where, "the entry has no title or text", harmless=True)
+                return None
+            paper = self._filled(Paper(**fields))
+            if sum(len(getattr(paper, field) or "") for field in _CONTENT) > MAX_RECORD_BYTES:
+                raise too_large()
+            return Record(paper, where, draft.source, clean_label("the paper's key", draft.label))
+        except InputError as error:
+            self._leave_out(where, str(error))
+            return None
+
+    def _filled(self, paper: Paper) -> Paper:
+        gaps = {field: value for field, value in self._gaps.items() if getattr(paper, field) is None}
+        return _changed(paper, **gaps) if gaps else paper
+
+    def _told_apart(self, record: Record, marks: dict[str, str | None]) -> Record:
+        """Two editorials of one year share a title and an author, so the later one needs an id."""
+        mark = record.paper.doi or record.label
+        if record.paper.id or not mark:
+            return record
+        fingerprint = _fingerprint(record.paper)
+        if marks.setdefault(fingerprint, mark) == mark:
+            return record
+        return record._replace(paper=_changed(record.paper, id=f"{mark[:200]}#{fingerprint}"))
+
+    def _own_paper(self, document: Source, has_lists: bool) -> Record | None:
+        if has_lists and document.in_folder and not document.name.lower().endswith(".pdf"):
+            self._leave_out(document.name, "no record has this file's name as its id", harmless=True)
+            return None
+        try:
+            text = read_document(document, self._encoding)
+        except InputError as error:
+            self._leave_out(document.name, str(error).removeprefix(f"{document.name}: "))
+            return None
+        # The name is no id by itself: next year brings another A1-1.pdf.
+        stem = (stem_of(document.name) or "").encode(errors="replace").decode()
+        digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+        draft = Draft({"id": f"{stem}#{digest}", "text": text}, label=stem)
+        if record := self._record(Entry(document.name, draft), document, FullTexts(())):
+            self.authorless.append(document.name)
+        return record

@@ -1,0 +1,73 @@
+"""RIS, as Scopus, Embase, Zotero and EndNote write it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import rispy
+
+from meikan.errors import InputError
+from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, noted_pmid, with_pmid
+from meikan.text.authors import initials_after_comma
+
+_TAG = re.compile(r"\s*([A-Z][A-Z0-9]) {1,2}-(?: (.*))?")
+_PMID_TAGS = {"scopus": "C2", "embase": "C5", "pubmed": "AN", "medline": "AN", "nlm": "AN"}
+
+
+def _tags(lines: list[str]) -> dict[str, list[str]]:
+    """Every value by its own tag. rispy's usual names would keep only the first of a repeated tag."""
+    tags = {line[:2]: line[:2] for line in lines if line[2:5] == "  -"}
+    parser = rispy.RisParser(mapping=tags, list_tags=[*tags.keys() - {"TY"}], delimiter_tags_mapping={"": ""})
+    return defaultdict(list, parser.parse_lines(iter(lines))[0])
+
+
+def _draft(lines: list[str]) -> Draft:
+    if not lines[0].startswith("TY  -"):
+        raise InputError('the record does not start with "TY  - "')
+    if not lines[-1].startswith("ER  -"):
+        raise InputError('the record does not end with "ER  - "; is the file cut short?')
+    tags = _tags(lines)
+
+    def first(*names: str) -> str:
+        return next((value for name in names for value in tags[name] if value), "")
+
+    def joined(*names: str) -> str:
+        return next(filter(None, (" ".join(tags[name]).strip() for name in names)), "")
+
+    names = [name.strip() for value in tags["AU"] or tags["A1"] for name in value.split(";")]
+    fields = {
+        "title": joined("TI", "T1", "CT", "BT"),
+        "abstract": joined("AB", "N2"),
+        "authors": [name for each in names for name in initials_after_comma([each])],
+        "year": first_year(first("PY", "Y1", "DA").strip("/")),
+        "venue": first("JF", "T2", "JO", "JA", "J2") or (first("BT") if first("TI", "T1") else None),
+        "issn": first_issn(" ; ".join(tags["SN"])),
+        "doi": first("DO"),
+        "url": first("UR"),
+    }
+    # Each database puts the PMID in a tag that means something else in the others.
+    database = joined("DB", "DP").lower()
+    numbers = (first(tag) for name, tag in _PMID_TAGS.items() if name in database)
+    pmid = first("PM") or next(filter(str.isdecimal, numbers), None) or noted_pmid(joined("N1"))
+    return with_pmid(Draft(fields, label=first("ID") or None), pmid)
+
+
+def read_ris(text: str, name: str) -> Iterator[Entry]:
+    """Records are cut apart here, since rispy tells no lines and drops a record that lacks its end."""
+    lines: list[str] = []
+    where = name
+    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+        found = _TAG.fullmatch(line.lstrip("\ufeff").rstrip())
+        if found and found[1] == "TY" and lines:
+            yield entry(where, _draft, lines)
+            lines = []
+        if found:
+            where = where if lines else f"{name} line {number}"
+            lines.append(f"{found[1]}  - {found[2] or ''}")
+            if found[1] == "ER":
+                yield entry(where, _draft, lines)
+                lines = []
+        elif lines and line.strip():
+            lines[-1] += f"{';' if lines[-1][:2] in ('AU', 'A1') else ''} {line.strip()}"
+    if lines:
+        yield entry(where, _draft, lines)
