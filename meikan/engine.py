@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from meikan.db.builds import active_build
+from meikan.db.builds import active_build, is_mapped
 from meikan.db.database import Database
 from meikan.progress import Progress
 from meikan.worker import Worker
@@ -55,7 +55,6 @@ class Engine:
         self, dimensions: int | None, min_count: int | None, encoder: str | os.PathLike[str] | None
     ) -> None:
         from meikan.ingest.build import run_build
-        from meikan.query.maps import QUICK_PEOPLE
 
         run_build(
             self.database,
@@ -65,14 +64,23 @@ class Engine:
             encoder=self.encoder(encoder),
             progress=self.progress,
         )
+        self.complete_map()
+
+    def complete_map(self) -> None:
+        """Draw the active build's map if that is quick and has not been done."""
+        from meikan.query.maps import QUICK_PEOPLE
+
         with self.database.read() as connection:
             build = active_build(connection)
-        if build and 0 < build.researchers <= QUICK_PEOPLE:
+            if not build or is_mapped(connection, build.build_id):
+                return
+        if 0 < build.researchers <= QUICK_PEOPLE:
             self.make_map()
 
     def catch_up(self, dimensions: int | None = None) -> None:
         """Build as last time, if the papers or the dimensions have changed since."""
-        with self.database.read() as connection:
+        # As a writer, this waits for a build under way, which may leave nothing to do.
+        with self.database.write() as connection:
             last = active_build(connection)
         options = dict(last.options if last else {})
         if dimensions:
@@ -84,6 +92,9 @@ class Engine:
                 self.build(options.get("dimensions"), options.get("min_count"), options.get("encoder"))
             except TooFewPapersError as error:
                 log.warning("the papers are stored, but %s", error)
+        else:
+            # The last run may have been killed between its build and the map.
+            self.complete_map()
 
     def make_map(self) -> None:
         from meikan.query.maps import make_map

@@ -1,4 +1,4 @@
-"""A child process for torch code, whose OpenMP runtime clashes with that of faiss."""
+"""Child processes: for tokenising, and for torch, whose OpenMP runtime clashes with that of faiss."""
 
 import importlib
 import os
@@ -7,8 +7,11 @@ import signal
 import threading
 import time
 import traceback
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
 from typing import Any
 
 from meikan.errors import MeikanError
@@ -41,6 +44,7 @@ def _serve(connection: Connection, parent: int) -> None:
     # A terminal sends Ctrl-C to the child too, which then goes at once and without a traceback.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     # The parent's stdout carries data, which a library's print must not join.
     os.dup2(2, 1)
     # Libraries make bars even when they show none. tqdm's own lock is a semaphore, which a kill would leak.
@@ -61,8 +65,15 @@ class _Child:
 
         self.connection, far_end = Pipe()
         self.process = LokyProcess(target=_serve, args=(far_end, os.getpid()), daemon=True)
-        with far_end:
-            self.process.start()
+        # The child inherits the mask, which holds Ctrl-C back until it has finished importing. The tracker
+        # goes first, because starting it clears the mask.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            with far_end:
+                self.process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def ask(self, request: bytes) -> bytes:
         self.connection.send_bytes(request)
@@ -143,3 +154,37 @@ class Worker:
             child, self._child = self._child, None
             if child:
                 child.kill()
+
+
+class WorkerPool:
+    """A worker for each core. Unlike those of a process pool, they go at once when closed or orphaned."""
+
+    def __init__(self) -> None:
+        from loky import cpu_count
+
+        self._workers = [Worker() for _ in range(cpu_count())]
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(len(self))
+
+    def __len__(self) -> int:
+        return len(self._workers)
+
+    def submit(self, target: str, /, *args: Any) -> Future[Any]:
+        """As `Worker.call`, on the next free worker."""
+        return self._threads.submit(self._call, target, args)
+
+    def _call(self, target: str, args: tuple[Any, ...]) -> Any:
+        worker = self._idle.get()
+        try:
+            return worker.call(target, *args)
+        finally:
+            self._idle.put(worker)
+
+    def close(self) -> None:
+        # A call that was just beginning may start a child after the first round.
+        for wait in (False, True):
+            self._threads.shutdown(wait, cancel_futures=True)
+            for worker in self._workers:
+                worker.close()

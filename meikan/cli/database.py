@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import click
 
-from meikan.cli.context import json_option, note, open_corpus, print_json, print_table, text
+from meikan.cli.context import POSITIVE, json_option, note, open_corpus, print_json, print_table, text
 
 
 def _json_value(value: object) -> object:
@@ -89,3 +89,75 @@ def migrate() -> None:
     """
     open_corpus().migrate()
     note("The schema is up to date.")
+
+
+@db.command()
+@click.argument("file")
+@json_option
+def backup(file: str, as_json: bool) -> None:
+    """Write the whole corpus to one file, builds and title models included.
+
+    \b
+    meikan db backup corpus.meikan
+    """
+    made = open_corpus().storage.backup(file)
+    if as_json:
+        print_json(made.to_dict())
+    else:
+        note(f"Wrote {made.file}: {made.papers:,} papers, {made.bytes / 1e6:,.1f} MB.")
+
+
+@db.command()
+@click.argument("file")
+@click.option("--replace", is_flag=True, help="Discard all that the database holds.")
+@json_option
+def restore(file: str, replace: bool, as_json: bool) -> None:
+    """Fill the database from a backup: all of it, or nothing.
+
+    \b
+    meikan db restore corpus.meikan
+    """
+    read = open_corpus().storage.restore(file, replace=replace)
+    if as_json:
+        print_json(read.to_dict())
+    else:
+        note(f"Restored {read.papers:,} papers from the backup of {read.created_at}.")
+
+
+@db.command()
+@json_option
+def builds(as_json: bool) -> None:
+    """List the builds that are kept.
+
+    \b
+    meikan db builds
+    """
+    kept = open_corpus().storage.builds()
+    if as_json:
+        for each in kept:
+            print_json(each.to_dict())
+    elif kept:
+        print_table(
+            ["build", "active", "built", "papers", "researchers", "dimensions"],
+            [[b.build, "yes" * b.active, b.built_at, b.papers, b.researchers, b.dimensions] for b in kept],
+        )
+    else:
+        note("There is no build yet.")
+
+
+@db.command()
+@click.argument("build", type=POSITIVE, required=False)
+@json_option
+def switch(build: int | None, as_json: bool) -> None:
+    """Switch searches back to the previous build, or to BUILD. The stored papers do not change.
+
+    \b
+    meikan db switch
+    """
+    active = open_corpus().storage.switch(build)
+    if as_json:
+        print_json(active.to_dict())
+    else:
+        note(f"Build {active.build} of {active.built_at} is active.")
+    if active.stale:
+        note("It lacks later changes to the papers. The next ingest or build brings them in.")

@@ -10,7 +10,7 @@ from meikan.db.collection import CURRENT_PAPERS
 from meikan.db.database import Connection
 
 KEPT_BUILDS = 2
-"""The active build and the one before it, which a request may still be reading."""
+"""The active build and the one before it, which a request may still be reading, or a user switch back to."""
 
 
 class StoredBuild(NamedTuple):
@@ -30,18 +30,31 @@ class StoredBuild(NamedTuple):
     created_at: datetime
 
 
+_BUILDS = """
+    SELECT b.build_id, b.uuid::text, c.corpus_uuid::text, b.space_id, b.revision <> c.revision,
+           b.options, b.ranker, b.papers, b.researchers, s.dimensions, s.terms, s.min_count, s.tokenizer,
+           b.created_at
+    FROM meikan_store.state c, meikan_store.builds b JOIN meikan_store.spaces s USING (space_id)
+"""
+
+
 def active_build(connection: Connection) -> StoredBuild | None:
-    row = connection.execute(
-        """
-        SELECT b.build_id, b.uuid::text, c.corpus_uuid::text, b.space_id, b.revision <> c.revision,
-               b.options, b.ranker, b.papers, b.researchers, s.dimensions, s.terms, s.min_count, s.tokenizer,
-               b.created_at
-        FROM meikan_store.state c
-        JOIN meikan_store.builds b ON b.build_id = c.active_build
-        JOIN meikan_store.spaces s USING (space_id)
-        """
-    ).fetchone()
+    row = connection.execute(f"{_BUILDS} WHERE b.build_id = c.active_build").fetchone()
     return StoredBuild(*row) if row else None
+
+
+def kept_builds(connection: Connection) -> list[StoredBuild]:
+    """The newest first."""
+    return [StoredBuild(*row) for row in connection.execute(f"{_BUILDS} ORDER BY b.build_id DESC")]
+
+
+def activate(connection: Connection, build_id: int) -> None:
+    connection.execute("UPDATE meikan_store.state SET active_build = %s", [build_id])
+
+
+def is_mapped(connection: Connection, build_id: int) -> bool:
+    query = "SELECT FROM meikan_store.map_clusters WHERE build_id = %s LIMIT 1"
+    return bool(connection.execute(query, [build_id]).rowcount)
 
 
 def kept_uuids(connection: Connection) -> list[str]:
@@ -70,6 +83,8 @@ def insert_build(
     researchers: int,
 ) -> int:
     """Record the papers as they are now as a build, which is active once the transaction commits."""
+    # After a switch back, the build to fall back on is the one in use, and not the one that was rejected.
+    _delete_builds(connection, "build_id > (SELECT active_build FROM meikan_store.state)")
     [(build_id,)] = connection.execute(
         """
         INSERT INTO meikan_store.builds (space_id, options, ranker, papers, researchers, revision)
@@ -85,22 +100,23 @@ def insert_build(
         """,
         [build_id],
     )
-    connection.execute("UPDATE meikan_store.state SET active_build = %s", [build_id])
+    activate(connection, build_id)
     return int(build_id)
+
+
+def _delete_builds(connection: Connection, condition: str) -> bool:
+    gone = connection.execute(
+        f"DELETE FROM meikan_store.builds WHERE {condition} RETURNING build_id"
+    ).fetchall()
+    for table in ("build_papers", "researcher_vectors"):
+        connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE build_id = %s", gone)
+    return bool(gone)
 
 
 def prune(connection: Connection) -> bool:
     """Delete old builds, and all that only they used. Says whether there were any."""
-    old = connection.execute(
-        """
-        DELETE FROM meikan_store.builds
-        WHERE build_id NOT IN (SELECT build_id FROM meikan_store.builds ORDER BY build_id DESC LIMIT %s)
-        RETURNING build_id
-        """,
-        [KEPT_BUILDS],
-    ).fetchall()
-    for table in ("build_papers", "researcher_vectors"):
-        connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE build_id = %s", old)
+    newest = f"SELECT build_id FROM meikan_store.builds ORDER BY build_id DESC LIMIT {KEPT_BUILDS}"
+    old = _delete_builds(connection, f"build_id NOT IN ({newest})")
     unused = connection.execute(
         """
         DELETE FROM meikan_store.spaces WHERE space_id NOT IN (SELECT space_id FROM meikan_store.builds)
@@ -121,7 +137,7 @@ def prune(connection: Connection) -> bool:
                 meikan_store.researcher_vectors (build_id, researcher_id, papers)
         """
     )
-    return bool(old)
+    return old or bool(unused)
 
 
 def vacuum(connection: Connection) -> None:

@@ -1,5 +1,6 @@
 """Connections. The embedded server and an outside one differ only in where the URL comes from."""
 
+import errno
 import logging
 import os
 import re
@@ -13,7 +14,7 @@ import psycopg
 import sqlalchemy
 
 from meikan.db import schema
-from meikan.db.embedded import EmbeddedServer, default_folder
+from meikan.db.embedded import EmbeddedServer, default_folder, reserve
 from meikan.errors import DatabaseError, InputError, NotFoundError
 
 log = logging.getLogger(__name__)
@@ -22,18 +23,29 @@ Connection = psycopg.Connection[Any]
 
 WRITER_LOCK = 0x6D65696B616E02
 _POSTGRES_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
+_DISK_FULL = "53100"
+_CONNECTION_LOST = {None, "57P01", "57P02", "57P03"}
 
 
 class NoCorpusError(NotFoundError):
     """Nothing has ever been ingested here."""
 
 
+def _await_turn(connection: Connection) -> None:
+    [(locked,)] = connection.execute("SELECT pg_try_advisory_xact_lock(%s)", [WRITER_LOCK])
+    if not locked:
+        log.info("waiting for another ingest or build to finish")
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
+
+
 @contextmanager
-def _translated() -> Iterator[None]:
+def _dropped_on_interrupt(connection: Connection) -> Iterator[None]:
+    """Ctrl-C can land in the middle of a COPY, where a rollback cannot get through. Closing undoes as much."""
     try:
         yield
-    except (psycopg.Error, sqlalchemy.exc.SQLAlchemyError) as error:
-        raise DatabaseError(f"database: {str(getattr(error, 'orig', error)).strip()}") from error
+    except KeyboardInterrupt:
+        connection.close()
+        raise
 
 
 class Database:
@@ -74,8 +86,43 @@ class Database:
         return self.server.stop()
 
     def migrate(self) -> None:
-        with _translated():
+        with self._translated():
             schema.migrate(self._engine)
+
+    def _disk_full(self) -> DatabaseError:
+        disk = f"the disk that holds {self._name}" if self.server else "the database server's disk"
+        return DatabaseError(
+            f"{disk} is full. What was stored before is intact. Free some space, and run this again."
+        )
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except (psycopg.Error, sqlalchemy.exc.SQLAlchemyError) as error:
+            cause = getattr(error, "orig", error)
+            state = getattr(cause, "sqlstate", None)
+            lost = isinstance(cause, psycopg.OperationalError) and state in _CONNECTION_LOST
+            # When the log cannot be written, the server goes down, and may not get to say why.
+            if state == _DISK_FULL or lost:
+                ours_is_full = self.server and reserve.release_if_full(self.server.folder)
+                if ours_is_full or not lost:
+                    raise self._disk_full() from error
+            if lost and self.server:
+                raise DatabaseError(
+                    f"the server in {self._name} stopped ({str(cause).strip().partition(chr(10))[0]}). "
+                    "What was stored before is intact. Run this again; server.log there may give the cause."
+                ) from error
+            raise DatabaseError(f"database: {str(cause).strip()}") from error
+
+    def _hold_reserve(self) -> None:
+        try:
+            if self.server:
+                reserve.hold(self.server.folder)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise self._disk_full() from error
+            raise DatabaseError(f"cannot write in {self._name}: {error.strerror}") from error
 
     def _no_corpus(self) -> NoCorpusError:
         return NoCorpusError(f"there are no papers in {self._name} yet. Add some with: meikan ingest FILE")
@@ -92,13 +139,13 @@ class Database:
     def _transaction(self, *, read_only: bool) -> Iterator[Connection]:
         if not self._checked and self.server and not self.server.exists:
             raise self._no_corpus()
-        with _translated(), self._engine.connect() as pooled:
+        with self._translated(), self._engine.connect() as pooled:
             connection: Any = pooled.connection.driver_connection
             connection.read_only = read_only
             level = psycopg.IsolationLevel
             connection.isolation_level = level.REPEATABLE_READ if read_only else level.READ_COMMITTED
             try:
-                with connection.transaction():
+                with connection.transaction(), _dropped_on_interrupt(connection):
                     if not self._checked:
                         self._check_schema(connection)
                     yield connection
@@ -118,18 +165,38 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """A transaction that waits its turn behind any other writer."""
         with self._transaction(read_only=False) as connection:
-            [(locked,)] = connection.execute("SELECT pg_try_advisory_xact_lock(%s)", [WRITER_LOCK])
-            if not locked:
-                log.info("waiting for another ingest or build to finish")
-                connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
+            _await_turn(connection)
+            self._hold_reserve()
             yield connection
+
+    @contextmanager
+    def read_any_schema(self) -> Iterator[Connection]:
+        """As `read`, but an earlier release's schema will do, so that it can be saved before an upgrade."""
+        with self.session() as connection:
+            connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
+            with connection.transaction(), _dropped_on_interrupt(connection):
+                if schema.revision(connection) is None:
+                    raise self._no_corpus()
+                yield connection
+
+    @contextmanager
+    def write_any_schema(self) -> Iterator[sqlalchemy.Connection]:
+        """As `write`, but the schema may be old or missing, and the transaction can migrate it."""
+        with self._translated(), self._engine.begin() as transaction:
+            _await_turn(schema.driver(transaction))
+            self._hold_reserve()
+            try:
+                yield transaction
+            except KeyboardInterrupt:
+                transaction.invalidate()
+                raise
 
     @contextmanager
     def session(self) -> Iterator[Connection]:
         """An autocommit connection of its own, so that no setting or open transaction reaches the pool."""
         if self.server and not self.server.exists:
             raise self._no_corpus()
-        with _translated(), self._connect() as connection:
+        with self._translated(), self._connect() as connection:
             connection.autocommit = True
             yield connection
 

@@ -1,7 +1,7 @@
 """Checking and migrating the schema."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import psycopg
 import sqlalchemy
@@ -10,21 +10,28 @@ from meikan.errors import DatabaseError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 # Revisions are numbered, which spares each query process the import of Alembic.
-HEAD = max(file.name[:4] for file in MIGRATIONS.glob("versions/[0-9]*.py"))
+REVISIONS = {file.name[:4] for file in MIGRATIONS.glob("versions/[0-9]*.py")}
+HEAD = max(REVISIONS)
 MIGRATION_LOCK = 0x6D65696B616E01
+
+
+def revision(connection: psycopg.Connection[Any]) -> str | None:
+    """The schema's revision; None if there is no schema. A newer one is refused."""
+    if connection.execute("SELECT to_regclass('meikan_store.alembic_version')").fetchone() == (None,):
+        return None
+    [(found,)] = connection.execute("SELECT version_num FROM meikan_store.alembic_version")
+    if found > HEAD:
+        raise DatabaseError(
+            f"this database was written by a newer meikan (schema {found}; this release knows {HEAD}). "
+            "Upgrade meikan."
+        )
+    return str(found)
 
 
 def is_current(connection: psycopg.Connection[Any]) -> bool | None:
     """Whether the schema is this release's; None if there is none. A newer one is refused."""
-    if connection.execute("SELECT to_regclass('meikan_store.alembic_version')").fetchone() == (None,):
-        return None
-    [(revision,)] = connection.execute("SELECT version_num FROM meikan_store.alembic_version")
-    if revision > HEAD:
-        raise DatabaseError(
-            f"this database was written by a newer meikan (schema {revision}; this release knows {HEAD}). "
-            "Upgrade meikan."
-        )
-    return bool(revision == HEAD)
+    found = revision(connection)
+    return None if found is None else found == HEAD
 
 
 def _prepare_server(connection: psycopg.Connection[Any]) -> None:
@@ -49,16 +56,28 @@ def _prepare_server(connection: psycopg.Connection[Any]) -> None:
     connection.execute("CREATE SCHEMA IF NOT EXISTS meikan_store")
 
 
+def driver(transaction: sqlalchemy.Connection) -> psycopg.Connection[Any]:
+    return cast(psycopg.Connection[Any], transaction.connection.driver_connection)
+
+
+def upgrade(transaction: sqlalchemy.Connection, target: str | None = None) -> None:
+    """Bring the schema to a revision, by default this release's."""
+    connection, target = driver(transaction), target or HEAD
+    connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
+    if revision(connection) == target:
+        return
+    from alembic import command, config
+
+    _prepare_server(connection)
+    settings = config.Config(attributes={"connection": transaction})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, target)
+
+
 def migrate(engine: sqlalchemy.Engine) -> None:
     """Create or upgrade the schema, in one transaction."""
     with engine.begin() as transaction:
-        connection: Any = transaction.connection.driver_connection
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
-        if is_current(connection):
+        if is_current(driver(transaction)):
             return
-        from alembic import command, config
-
-        _prepare_server(connection)
-        settings = config.Config(attributes={"connection": transaction})
-        settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(settings, "head")
+    with engine.begin() as transaction:
+        upgrade(transaction)

@@ -1,10 +1,9 @@
 """Tokenise papers on all cores, and store their terms."""
 
 import logging
-import signal
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, compress, count, islice, pairwise
@@ -18,6 +17,7 @@ from meikan.db.tokens import Texts
 from meikan.progress import Progress
 from meikan.records import Paper
 from meikan.text.tokenize import WordBatch, split_batch, token_of, tokenizer_version
+from meikan.worker import WorkerPool
 
 log = logging.getLogger(__name__)
 
@@ -33,18 +33,8 @@ def _split(sizes: Iterable[tuple[int, int]]) -> list[list[int]]:
     return list(batches.values())
 
 
-def _start_workers() -> tuple[Executor, int]:
-    """loky starts fresh interpreters without importing the caller's script, which so needs no __main__ guard.
-
-    The workers leave Ctrl-C to the parent, and go by themselves if the parent is killed.
-    """
-    import loky
-
-    workers = loky.cpu_count()
-    pool = loky.ProcessPoolExecutor(
-        workers, timeout=20, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    return pool, workers
+def _start_workers() -> WorkerPool:
+    return WorkerPool()
 
 
 class _Vocabulary:
@@ -95,8 +85,7 @@ class Tokenizer:
         self._batch: dict[int, Texts] = {}
         self._batch_bytes = 0
         self._pending: deque[tuple[list[int], Future[WordBatch]]] = deque()
-        self._pool: Executor | None = None
-        self._workers = 0
+        self._pool: WorkerPool | None = None
 
     @cached_property
     def _vocabulary(self) -> _Vocabulary:
@@ -127,16 +116,16 @@ class Tokenizer:
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown()
+            self._pool.close()
 
     def _add(self, paper_id: int, texts: Texts) -> None:
         if self._batch_bytes >= BATCH_BYTES:
-            if not self._pool:
-                self._pool, self._workers = _start_workers()
-            future = self._pool.submit(split_batch, list(chain(*self._batch.values())))
+            self._pool = self._pool or _start_workers()
+            batch = list(chain(*self._batch.values()))
+            future = self._pool.submit(f"{split_batch.__module__}:{split_batch.__name__}", batch)
             self._pending.append((list(self._batch), future))
             self._batch, self._batch_bytes = {}, 0
-            self._collect(leave=2 * self._workers)
+            self._collect(leave=2 * len(self._pool))
         self._batch[paper_id] = texts
         self._batch_bytes += sum(len(text.encode()) for text in texts)
 

@@ -29,6 +29,9 @@ max_wal_senders = 0
 random_page_cost = 1.1
 jit = off
 
+# The query of a killed client would otherwise keep other writers waiting until it ends.
+client_connection_check_interval = 1s
+
 # Queries are confidential, and both errors and their details can quote them.
 log_min_messages = log
 log_min_error_statement = panic

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from meikan.db.embedded import account, locks
+from meikan.db.embedded import account, locks, reserve
 from meikan.db.embedded.cluster import NAME
 from meikan.db.embedded.install import OVERRIDE, binaries, major_version
 from meikan.errors import DatabaseError
@@ -52,9 +52,12 @@ class Postmaster:
         """Return once the server accepts connections. Callers must take turns."""
         if self._await_ready():
             return
+        reserve.release_if_full(self._data.parent)
         self._launch()
         if not self._await_ready():
             self._clear_sockets()
+            if reserve.release_if_full(self._data.parent):
+                raise self._failure("did not start, and its disk is full. Free some space and try again")
             raise self._failure("did not start. Fix the cause and try again")
 
     def stop(self) -> bool:

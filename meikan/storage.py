@@ -1,0 +1,133 @@
+"""`Corpus.storage`: backups, and switching between builds."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from meikan.db import builds
+from meikan.db.backup import Manifest, check_backup, restore_backup, starts_as_backup, write_backup
+from meikan.db.builds import StoredBuild
+from meikan.db.database import NoCorpusError
+from meikan.engine import Engine
+from meikan.errors import InputError, NotFoundError, located
+from meikan.results import Result
+
+
+@dataclass(frozen=True)
+class Backup(Result):
+    """A backup file. `schema` is the revision of the database that it was taken from."""
+
+    file: str
+    bytes: int
+    format_version: int
+    schema: str
+    created_at: str
+    papers: int
+
+    @classmethod
+    def of(cls, path: Path, manifest: Manifest) -> "Backup":
+        about = (manifest.format_version, manifest.schema, manifest.created_at, manifest.papers)
+        return cls(str(path), path.stat().st_size, *about)
+
+
+@dataclass(frozen=True)
+class Build(Result):
+    """`stale` says that the papers or the people have changed since it was made."""
+
+    build: int
+    active: bool
+    stale: bool
+    papers: int
+    researchers: int
+    dimensions: int
+    encoder: str | None
+    built_at: str
+
+    @classmethod
+    def of(cls, stored: StoredBuild, *, active: bool) -> "Build":
+        sizes = (stored.papers, stored.researchers, stored.dimensions)
+        built_at = stored.created_at.isoformat(timespec="seconds")
+        return cls(stored.build_id, active, stored.is_stale, *sizes, stored.options.get("encoder"), built_at)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A private file that takes the place of `path` once all of it is on the disk."""
+    draft = path.with_name(f"{path.name[:60]}.{secrets.token_hex(4)}.part")
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _may_overwrite(path: Path) -> bool:
+    if not path.is_file():
+        return not path.exists()
+    with path.open("rb") as file:
+        return not path.stat().st_size or starts_as_backup(file)
+
+
+class Storage:
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._database = engine, engine.database
+
+    def backup(self, file: str | os.PathLike[str]) -> Backup:
+        """Write all that is committed to one file, in place of any earlier backup there. Writers go on."""
+        path = Path(file).expanduser()
+        try:
+            if not _may_overwrite(path):
+                raise InputError(f"{path}: this exists and is not a meikan backup. Choose another name.")
+            with self._database.read_any_schema() as connection, _replacing(path.resolve()) as draft:
+                manifest = write_backup(connection, draft, self._engine.progress)
+        except OSError as error:
+            raise InputError(f"{path}: cannot write: {error.strerror}") from error
+        return Backup.of(path, manifest)
+
+    def restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> Backup:
+        """Make the database what the backup holds, or change nothing. Only `replace` discards stored data."""
+        path, progress = Path(file).expanduser(), self._engine.progress
+        try:
+            with path.open("rb") as opened:
+                with located(str(path)):
+                    manifest = check_backup(opened, progress)
+                with self._database.write_any_schema() as transaction:
+                    restore_backup(transaction, opened, manifest, progress, replace=replace)
+        except OSError as error:
+            raise InputError(f"{path}: cannot restore: {error.strerror}") from error
+        return Backup.of(path, manifest)
+
+    def builds(self) -> list[Build]:
+        """The builds that are kept, the newest first."""
+        try:
+            with self._database.read() as connection:
+                active = builds.active_build(connection)
+                return [Build.of(each, active=each == active) for each in builds.kept_builds(connection)]
+        except NoCorpusError:
+            return []
+
+    def switch(self, build: int | None = None) -> Build:
+        """Make queries read a kept build, by default the one before the active one. Papers do not change."""
+        with self._database.write() as connection:
+            kept = {each.build_id: each for each in builds.kept_builds(connection)}
+            if (active := builds.active_build(connection)) is None:
+                raise NotFoundError("there is no build yet. Make one with: meikan build")
+            earlier = max((number for number in kept if number < active.build_id), default=0)
+            if (chosen := kept.get(earlier if build is None else build)) is None:
+                wanted = f"before {active.build_id}" if build is None else build
+                raise NotFoundError(f"there is no build {wanted}. Kept: {', '.join(map(str, sorted(kept)))}")
+            builds.activate(connection, chosen.build_id)
+        self._engine.complete_map()
+        return Build.of(chosen, active=True)
