@@ -16,6 +16,9 @@ _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _ORCID = re.compile(r"(?:.*ORCID\.ORG/)?(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])/?")
 _ISSN = re.compile(r"(\d{4})[- ]?(\d{3}[\dX])")
 _DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
+_PMID = re.compile(
+    r"(?:https?://\S*(?:pubmed|ncbi)\S*/|pmid\s*:?\s*)?0*([1-9][0-9]{0,8})(?:\.0|/)?", re.IGNORECASE
+)
 
 
 def _shown(value: object) -> str:
@@ -76,6 +79,12 @@ def parse_issn(text: str | None) -> str | None:
     return _code(_ISSN, text)
 
 
+def parse_pmid(text: str | None) -> str | None:
+    """The digits of a PubMed id, given bare, with "PMID:" or as a link, or None if the text is not one."""
+    found = text and _PMID.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    return found[1] if found else None
+
+
 def _assign(record: object, **values: object) -> None:
     vars(record).update(values)
 
@@ -133,6 +142,7 @@ class Paper:
     venue: str | None
     issn: str | None
     doi: str | None
+    pmid: str | None
     url: str | None
     authors: tuple[Author, ...]
 
@@ -147,6 +157,7 @@ class Paper:
         venue: str | None = None,
         issn: str | None = None,
         doi: str | None = None,
+        pmid: str | int | None = None,
         url: str | None = None,
         authors: Sequence[Author | str | Mapping[str, str | None]] | None = None,
     ) -> None:
@@ -155,6 +166,9 @@ class Paper:
         issn = _line("issn", issn)
         if issn and not parse_issn(issn):
             raise InputError(f"issn must look like 1234-567X, got {_shown(issn)}")
+        pmid = clean_label("pmid", pmid)
+        if pmid and not parse_pmid(pmid):
+            raise InputError(f"pmid must be a number such as 31452104, got {_shown(pmid)}")
         _assign(
             self,
             id=clean_label("id", id),
@@ -165,6 +179,7 @@ class Paper:
             venue=clean_label("venue", venue),
             issn=parse_issn(issn),
             doi=_DOI_PREFIX.sub("", clean_label("doi", doi) or "") or None,
+            pmid=parse_pmid(pmid),
             url=_line("url", url),
             authors=tuple(_author(a) for a in authors or () if not isinstance(a, str) or a.strip()),
         )
