@@ -24,8 +24,8 @@ import click
 import psycopg
 
 from meikan import Corpus, NotFoundError
-from meikan.db.database import WRITER_LOCK
 from meikan.db.embedded.postmaster import Postmaster
+from meikan.db.turns import WRITER_LOCK
 
 SETTING_UP = "Creating a database"
 STAGES = [
@@ -40,6 +40,7 @@ STAGES = [
 ]
 WORDS = [a + b + c + "k" for a in "bdfgmnprst" for b in ("ar", "el", "im", "ol", "un") for c in "aeiou"]
 QUERY = " ".join(WORDS[::40])
+NOTHING = {"papers": 0, "answer": None}
 # Ids are left out, since a sequence does not take back the numbers that a killed run drew.
 CONTENTS = [
     "SELECT source_id, title, abstract, year, venue FROM meikan.papers",
@@ -81,29 +82,41 @@ def contents(corpus: Corpus) -> dict[str, Any]:
     drawn = corpus.map()
     return {
         "tables": [corpus.sql(digest.format(query)).rows for query in CONTENTS],
+        "papers": corpus.status().papers,
         "answer": answer(corpus),
         "map": (drawn.stale, sorted((point.name, point.x, point.y) for point in drawn.points)),
     }
 
 
-def start(folder: Path, *arguments: object) -> subprocess.Popen[str]:
-    """In a process group of its own, as in a terminal. Workers share stderr, so its end is theirs too."""
-    command = [sys.executable, "-m", "meikan", "--db", str(folder), *map(str, arguments)]
-    return subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
-    )
+class Ingest:
+    """`meikan ingest` in a process group of its own, as in a terminal."""
 
+    def __init__(self, folder: Path, papers: Path) -> None:
+        command = [sys.executable, "-m", "meikan", "--db", str(folder), "ingest", str(papers)]
+        pipes: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "bufsize": 0}
+        self.folder, self.process = folder, subprocess.Popen(command, start_new_session=True, **pipes)
+        self.said = ""
 
-def reach(process: subprocess.Popen[str], stage: str) -> None:
-    assert process.stderr
-    assert any(line.startswith(stage) for line in process.stderr), f"the run ended before {stage}"
+    def stages(self) -> Iterator[str]:
+        """Each stage as it begins."""
+        assert self.process.stderr
+        for line in map(bytes.decode, self.process.stderr):
+            self.said += line
+            yield from filter(line.startswith, STAGES)
 
+    def finish(self) -> int:
+        """The exit status. Workers share stderr, so this waits for them too."""
+        self.said += self.process.communicate(timeout=300)[1].decode()
+        assert "Traceback" not in self.said, self.said
+        return self.process.returncode
 
-def finish(process: subprocess.Popen[str]) -> str:
-    said = process.communicate(timeout=120)[1]
-    assert "Traceback" not in said, said
-    assert "Warning" not in said, said
-    return said
+    @property
+    def last_stage(self) -> str:
+        return next((stage for stage in reversed(STAGES) if stage in self.said), "")
+
+    @property
+    def last_words(self) -> str:
+        return (self.said.partition("Error: ")[2] or self.said.splitlines()[-1]).splitlines()[0]
 
 
 def server_runs(folder: Path) -> bool:
@@ -128,14 +141,14 @@ def _backend_pid(folder: Path) -> int | None:
     return None
 
 
-def kill(process: subprocess.Popen[str], folder: Path, victim: str) -> None:
-    finders = {"client": lambda _: process.pid, "server": _server_pid, "backend": _backend_pid}
-    while process.poll() is None:
-        if pid := finders[victim](folder):
-            with suppress(ProcessLookupError):
-                return os.kill(pid, signal.SIGKILL)
-        time.sleep(0.002)
-    return None
+def kill(ingest: Ingest, victim: str) -> None:
+    finders = {"client": lambda _: ingest.process.pid, "server": _server_pid, "backend": _backend_pid}
+    while ingest.process.poll() is None:
+        with suppress(ProcessLookupError):
+            if pid := finders[victim](ingest.folder):
+                os.kill(pid, signal.SIGKILL)
+                return
+        time.sleep(0.005)
 
 
 class Trials:
@@ -146,84 +159,92 @@ class Trials:
         self._first = write_papers(root / "2025.jsonl", 2025, 40, 50)
         self._second = write_papers(root / "2026.jsonl", 2026, papers, words)
         self.seconds: dict[str, float] = {}
-        setting_up = self._clean_run(self._built, self._first)
-        self._before = self._contents(self._built)
-        clean = self._copy(root / "clean")
-        self.seconds = setting_up | self._clean_run(clean, self._second)
-        self._after = self._contents(clean)
+        self._before = self._clean_run(self._built, self._first)
+        self._after = self._clean_run(self._copy(root / "clean"), self._second)
         assert self._before["answer"] != self._after["answer"]
 
-    def _contents(self, folder: Path) -> dict[str, Any]:
+    def _clean_run(self, folder: Path, papers: Path) -> dict[str, Any]:
+        ingest = Ingest(folder, papers)
+        marks = [(stage, time.monotonic()) for stage in ingest.stages()] + [("", time.monotonic())]
+        assert ingest.finish() == 0, ingest.said
+        self.seconds |= {stage: end - begin for (stage, begin), (_, end) in pairwise(marks)}
         with Corpus(folder) as corpus:
             return contents(corpus)
-
-    def _clean_run(self, folder: Path, papers: Path) -> dict[str, float]:
-        with start(folder, "ingest", papers) as process:
-            assert process.stderr
-            marks = [(s, time.monotonic()) for line in process.stderr for s in STAGES if line.startswith(s)]
-        assert process.returncode == 0
-        return {stage: end - begin for (stage, begin), (_, end) in pairwise([*marks, ("", time.monotonic())])}
 
     def _copy(self, folder: Path) -> Path:
         subprocess.run(["cp", "-a", self._built, folder], check=True)
         return folder
 
     @contextmanager
-    def _run_until(self, stage: str, share: float) -> Iterator[tuple[subprocess.Popen[str], Path]]:
-        """An ingest that is `share` of the way through a stage. Afterwards, what it left is checked."""
-        first = stage == SETTING_UP
-        folder = self._root / "trial" if first else self._copy(self._root / "trial")
-        process = start(folder, "ingest", self._first if first else self._second)
+    def _folder(self, parent: Path, *, first: bool) -> Iterator[Path]:
+        folder = parent / "trial" if first else self._copy(parent / "trial")
         try:
-            reach(process, stage)
-            time.sleep(share * self.seconds[stage])
-            yield process, folder
-            self._check_rerun(folder, first=first)
+            yield folder
         finally:
-            process.kill()
             Corpus(folder).stop_server()
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _check_rerun(self, folder: Path, *, first: bool = False) -> None:
-        old, clean = (None, self._before) if first else (self._before["answer"], self._after)
-        with Corpus(folder) as corpus:
-            assert answer(corpus) in (old, clean["answer"]), "neither the old build nor the new one answers"
-            corpus.ingest(self._first if first else self._second)
-            assert contents(corpus) == clean, "the rerun differs from a clean run"
-        assert not server_runs(folder), "the server is left running"
+    def _check_remains(self, corpus: Corpus, ingest: Ingest, *, first: bool) -> None:
+        old, new = (NOTHING, self._before) if first else (self._before, self._after)
+        may_have_switched = ingest.last_stage in STAGES[-2:]
+        found = answer(corpus)
+        assert found == old["answer"] or (may_have_switched and found == new["answer"]), "a wrong answer"
+        assert corpus.status().papers in (old["papers"], new["papers"]), "only some papers were stored"
 
-    def kill(self, stage: str, share: float, victim: str) -> int:
-        """The ingest's exit status, which is 0 if it got to its end all the same."""
-        with self._run_until(stage, share) as (process, folder):
-            kill(process, folder, victim)
-            finish(process)
-        return process.returncode
+    def _check_rerun(self, corpus: Corpus, *, first: bool) -> None:
+        corpus.ingest(self._first if first else self._second)
+        assert contents(corpus) == (self._before if first else self._after), "not as after a clean run"
 
-    def interrupt(self, stage: str, share: float) -> tuple[int, float]:
-        """The exit status, and the seconds until the ingest, its workers and its server were gone."""
-        with self._run_until(stage, share) as (process, folder):
-            began = time.monotonic()
-            os.killpg(process.pid, signal.SIGINT)
-            finish(process)
-            seconds = time.monotonic() - began
+    @contextmanager
+    def _run_until(self, stage: str, share: float) -> Iterator[Ingest]:
+        """An ingest that is `share` of the way through a stage. Afterwards, what it left is checked."""
+        first = stage == SETTING_UP
+        with self._folder(self._root, first=first) as folder:
+            ingest = Ingest(folder, self._first if first else self._second)
+            try:
+                assert stage in ingest.stages(), ingest.said
+                time.sleep(share * self.seconds[stage])
+                yield ingest
+            finally:
+                ingest.process.kill()
+            with Corpus(folder) as corpus:
+                self._check_remains(corpus, ingest, first=first)
+                self._check_rerun(corpus, first=first)
             assert not server_runs(folder), "the server is left running"
-        return process.returncode, seconds
 
-    def starve(self, disk: Path, free: int, attempts: int) -> list[str]:
-        """Ingest onto a disk with `free` bytes left, and give the last line of each attempt."""
-        folder, filler, said = self._copy(disk / "trial"), disk / "filler", []
-        try:
-            with filler.open("wb") as file:
-                os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - free)
+    def kill(self, stage: str, share: float, victim: str) -> Ingest:
+        with self._run_until(stage, share) as ingest:
+            kill(ingest, victim)
+            ingest.finish()
+        return ingest
+
+    def interrupt(self, stage: str, share: float) -> tuple[Ingest, float]:
+        """Also gives the seconds until the ingest, its workers and its server were gone."""
+        with self._run_until(stage, share) as ingest:
+            began = time.monotonic()
+            os.killpg(ingest.process.pid, signal.SIGINT)
+            ingest.finish()
+            seconds = time.monotonic() - began
+            assert "Warning" not in ingest.said, ingest.said
+            assert not server_runs(ingest.folder), "the server is left running"
+        return ingest, seconds
+
+    def starve(self, disk: Path, free: int, *, attempts: int, first: bool = False) -> list[Ingest]:
+        """Ingest onto a disk with `free` bytes left. The old build must answer while it is still full."""
+        ingests = []
+        with self._folder(disk, first=first) as folder:
+            with (disk / "filler").open("wb") as filler:
+                os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(disk).free - free)
             for _ in range(attempts):
-                said.append(finish(start(folder, "ingest", self._second)).splitlines()[-1])
-                with Corpus(folder) as corpus:
-                    assert answer(corpus) in (self._before["answer"], self._after["answer"])
-            filler.unlink()
-            self._check_rerun(folder)
-        finally:
-            shutil.rmtree(folder)
-        return said
+                ingests.append(ingest := Ingest(folder, self._first if first else self._second))
+                assert ingest.finish() == 0 or "is full" in ingest.last_words, ingest.said
+                if not first:
+                    with Corpus(folder) as corpus:
+                        self._check_remains(corpus, ingest, first=first)
+            (disk / "filler").unlink()
+            with Corpus(folder) as corpus:
+                self._check_rerun(corpus, first=first)
+        return ingests
 
 
 @contextmanager
@@ -255,13 +276,13 @@ def kills(prepared: tuple[Path, Trials], count: int, seed: int) -> None:
     plan += [(stage, victim) for victim in ("client", "server", "backend") for stage in STAGES[1:]]
     landed = 0
     for stage, victim in islice(cycle(plan), 3 * count):
-        share = chance.random()
-        status = trials.kill(stage, share, victim)
-        landed += status != 0
-        outcome = f"kill {landed}, exit {status}" if status else "not counted: the ingest finished"
-        click.echo(f"{stage:24} {share:4.0%} {victim:8} ok ({outcome})")
+        ingest = trials.kill(stage, chance.random(), victim)
+        landed += ingest.process.returncode != 0
+        outcome = f"kill {landed}" if ingest.process.returncode else "not counted, as the ingest finished"
+        click.echo(f"{victim:8} {ingest.last_stage:24} ok ({outcome})")
         if landed == count:
-            break
+            return
+    raise click.ClickException(f"only {landed} kills stopped an ingest")
 
 
 @main.command()
@@ -270,8 +291,8 @@ def kills(prepared: tuple[Path, Trials], count: int, seed: int) -> None:
 def interrupts(prepared: tuple[Path, Trials], seed: int) -> None:
     chance = random.Random(seed)
     for stage in STAGES:
-        status, seconds = prepared[1].interrupt(stage, share := chance.random() * 0.8)
-        click.echo(f"{stage:24} {share:4.0%} ok (exit {status} after {seconds:.1f} s)")
+        ingest, seconds = prepared[1].interrupt(stage, chance.random() * 0.8)
+        click.echo(f"{ingest.last_stage:24} ok (exit {ingest.process.returncode} after {seconds:.1f} s)")
 
 
 @main.command()
@@ -279,9 +300,10 @@ def interrupts(prepared: tuple[Path, Trials], seed: int) -> None:
 def full_disk(prepared: tuple[Path, Trials]) -> None:
     root, trials = prepared
     with small_disk(root / "disk") as disk:
-        for megabytes in (0, 3, 12, 24):
-            for said in trials.starve(disk, megabytes << 20, attempts=2):
-                click.echo(f"{megabytes:3} MB free: ok ({said})")
+        for first, megabytes in [(True, 10), (True, 55), (False, 0), (False, 3), (False, 12), (False, 21)]:
+            for ingest in trials.starve(disk, megabytes << 20, attempts=2, first=first):
+                stage = ingest.last_stage or "Starting"
+                click.echo(f"{megabytes:3} MB free, {stage:24} ok ({ingest.last_words})")
 
 
 if __name__ == "__main__":

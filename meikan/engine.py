@@ -54,6 +54,12 @@ class Engine:
     def build(
         self, dimensions: int | None, min_count: int | None, encoder: str | os.PathLike[str] | None
     ) -> None:
+        with self.database.building():
+            self._build(dimensions, min_count, encoder)
+
+    def _build(
+        self, dimensions: int | None, min_count: int | None, encoder: str | os.PathLike[str] | None
+    ) -> None:
         from meikan.ingest.build import run_build
 
         run_build(
@@ -79,8 +85,12 @@ class Engine:
 
     def catch_up(self, dimensions: int | None = None) -> None:
         """Build as last time, if the papers or the dimensions have changed since."""
-        # As a writer, this waits for a build under way, which may leave nothing to do.
-        with self.database.write() as connection:
+        # Deciding outside the turn would repeat a build under way, or undo the options that it sets.
+        with self.database.building():
+            self._catch_up(dimensions)
+
+    def _catch_up(self, dimensions: int | None) -> None:
+        with self.database.read() as connection:
             last = active_build(connection)
         options = dict(last.options if last else {})
         if dimensions:
@@ -89,7 +99,7 @@ class Engine:
             from meikan.ingest.build import TooFewPapersError
 
             try:
-                self.build(options.get("dimensions"), options.get("min_count"), options.get("encoder"))
+                self._build(options.get("dimensions"), options.get("min_count"), options.get("encoder"))
             except TooFewPapersError as error:
                 log.warning("the papers are stored, but %s", error)
         else:

@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -14,6 +14,7 @@ from meikan.db.builds import StoredBuild
 from meikan.db.database import NoCorpusError
 from meikan.engine import Engine
 from meikan.errors import InputError, NotFoundError, located
+from meikan.options import check_count
 from meikan.results import Result
 
 
@@ -27,11 +28,6 @@ class Backup(Result):
     schema: str
     created_at: str
     papers: int
-
-    @classmethod
-    def of(cls, path: Path, manifest: Manifest) -> "Backup":
-        about = (manifest.format_version, manifest.schema, manifest.created_at, manifest.papers)
-        return cls(str(path), path.stat().st_size, *about)
 
 
 @dataclass(frozen=True)
@@ -47,11 +43,16 @@ class Build(Result):
     encoder: str | None
     built_at: str
 
-    @classmethod
-    def of(cls, stored: StoredBuild, *, active: bool) -> "Build":
-        sizes = (stored.papers, stored.researchers, stored.dimensions)
-        built_at = stored.created_at.isoformat(timespec="seconds")
-        return cls(stored.build_id, active, stored.is_stale, *sizes, stored.options.get("encoder"), built_at)
+
+def _backup(path: Path, manifest: Manifest) -> Backup:
+    about = (manifest.format_version, manifest.schema, manifest.created_at, manifest.papers)
+    return Backup(str(path), path.stat().st_size, *about)
+
+
+def _build(stored: StoredBuild, *, active: bool) -> Build:
+    sizes = (stored.papers, stored.researchers, stored.dimensions)
+    built_at = stored.created_at.isoformat(timespec="seconds")
+    return Build(stored.build_id, active, stored.is_stale, *sizes, stored.options.get("encoder"), built_at)
 
 
 @contextmanager
@@ -66,11 +67,13 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    # Some network drives cannot sync a folder, and a drop box cannot be opened.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def _may_overwrite(path: Path) -> bool:
@@ -94,7 +97,7 @@ class Storage:
                 manifest = write_backup(connection, draft, self._engine.progress)
         except OSError as error:
             raise InputError(f"{path}: cannot write: {error.strerror}") from error
-        return Backup.of(path, manifest)
+        return _backup(path, manifest)
 
     def restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> Backup:
         """Make the database what the backup holds, or change nothing. Only `replace` discards stored data."""
@@ -107,19 +110,20 @@ class Storage:
                     restore_backup(transaction, opened, manifest, progress, replace=replace)
         except OSError as error:
             raise InputError(f"{path}: cannot restore: {error.strerror}") from error
-        return Backup.of(path, manifest)
+        return _backup(path, manifest)
 
     def builds(self) -> list[Build]:
         """The builds that are kept, the newest first."""
         try:
             with self._database.read() as connection:
                 active = builds.active_build(connection)
-                return [Build.of(each, active=each == active) for each in builds.kept_builds(connection)]
+                return [_build(each, active=each == active) for each in builds.kept_builds(connection)]
         except NoCorpusError:
             return []
 
     def switch(self, build: int | None = None) -> Build:
         """Make queries read a kept build, by default the one before the active one. Papers do not change."""
+        check_count("build", build, optional=True)
         with self._database.write() as connection:
             kept = {each.build_id: each for each in builds.kept_builds(connection)}
             if (active := builds.active_build(connection)) is None:
@@ -130,4 +134,4 @@ class Storage:
                 raise NotFoundError(f"there is no build {wanted}. Kept: {', '.join(map(str, sorted(kept)))}")
             builds.activate(connection, chosen.build_id)
         self._engine.complete_map()
-        return Build.of(chosen, active=True)
+        return _build(chosen, active=True)

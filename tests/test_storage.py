@@ -1,24 +1,24 @@
 import json
+import os
 import resource
 import shutil
 import subprocess
 import sys
-import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import psycopg
 import pytest
 import sqlalchemy
 from click.testing import CliRunner
+from queues import await_waiting
 
 from meikan import Corpus, DatabaseError, InputError, NotFoundError, Paper
 from meikan.cli import main
 from meikan.db import backup, dump, schema, title_models
 from meikan.db.database import Database
 from meikan.db.embedded import EmbeddedServer
-from meikan.engine import Engine
 
 PAPERS = [
     Paper(id="1", title="cat whiskers purr", year=2020, venue="Pets", authors=["Ann Cat"]),
@@ -31,10 +31,11 @@ BEE = Paper(id="5", title="bee honey hive", authors=["Eve Bee"])
 
 def everything(corpus):
     """Every row and sequence, found without the backup's own catalogue queries."""
-    names = corpus.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'meikan_store'").rows
+    names = corpus.sql("SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = 'meikan_store'").rows
     query = "SELECT (to_jsonb(t) - 'corpus_uuid')::text FROM meikan_store.{} t"
     found = {name: sorted(corpus.sql(query.format(name)).rows) for (name,) in names}
-    for (name,) in corpus.sql("SELECT sequencename FROM pg_sequences WHERE schemaname = 'meikan_store'").rows:
+    query = "SELECT quote_ident(sequencename) FROM pg_sequences WHERE schemaname = 'meikan_store'"
+    for (name,) in corpus.sql(query).rows:
         found[name] = corpus.sql(f"SELECT last_value + is_called::int FROM meikan_store.{name}").rows
     found["keys"] = corpus.sql(
         "SELECT conname, convalidated FROM pg_constraint "
@@ -53,15 +54,6 @@ def edited(source, target, **fields):
         for name in old.namelist()[1:]:
             new.writestr(name, old.read(name))
     return target
-
-
-def await_waiting(url, count):
-    deadline = time.monotonic() + 60
-    query = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
-    with psycopg.connect(url, autocommit=True) as connection:
-        while connection.execute(query).fetchone()[0] < count:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
 
 
 @pytest.fixture(scope="module")
@@ -108,15 +100,15 @@ def test_a_corpus_moves_to_an_ordinary_role_on_17_and_back(original, saved, tmp_
 def test_replacing_needs_consent_and_keeps_users_objects(original, saved, corpus):
     corpus.ingest(OWL, BEE)
     corpus.sql("CREATE VIEW mine AS SELECT title FROM meikan.papers; CREATE TABLE notes AS SELECT 7 AS n")
+    cache = corpus.sql("UPDATE meikan_store.state SET corpus_uuid = DEFAULT RETURNING corpus_uuid").rows
     with pytest.raises(InputError, match=r"already holds 2 papers.*--replace"):
         corpus.storage.restore(saved)
     assert corpus.search("owl").matches[0].name == "Di Owl"
     corpus.storage.restore(saved, replace=True)
     assert titles(corpus, "mine") == titles(original)
-    assert corpus.sql("TABLE notes").rows == [(7,)]
+    assert corpus.sql("TABLE notes").rows == ((7,),)
     assert corpus.search("cat owl") == original.search("cat owl")
-    cache_name = "SELECT corpus_uuid FROM meikan_store.state"
-    assert corpus.sql(cache_name).rows != original.sql(cache_name).rows
+    assert corpus.sql("SELECT corpus_uuid FROM meikan_store.state").rows == cache
 
 
 def test_a_title_model_alone_is_not_discarded_unasked(saved, corpus, database, tmp_path):
@@ -135,7 +127,7 @@ def test_a_restore_that_fails_at_its_end_changes_nothing(saved, corpus, new_data
         for target in (corpus, empty):
             with pytest.raises(DatabaseError, match="RESTART value"):
                 target.storage.restore(bad, replace=True)
-        assert empty.sql("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'meikan%'").rows == []
+        assert empty.sql("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'meikan%'").rows == ()
     assert everything(corpus) == before
 
 
@@ -159,7 +151,7 @@ def test_a_damaged_file_is_refused_before_a_database_is_made(saved, tmp_path):
         ({"format_version": 2, "schema": None}, "has format 2.*Upgrade meikan"),
         ({"schema": "9999"}, "newer meikan .schema 9999"),
         ({"schema": "0000"}, "damaged"),
-        ({"tables": {"absent": []}}, "damaged"),
+        ({"tables": {"absent": {}}}, "damaged"),
     ],
 )
 def test_a_manifest_that_cannot_be_followed(saved, tmp_path, fields, message):
@@ -178,6 +170,9 @@ def test_other_files_are_neither_read_nor_overwritten(original, tmp_path):
         original.storage.backup(tmp_path / "nowhere" / "file")
     with pytest.raises(InputError, match="cannot restore: No such file"):
         original.storage.restore(tmp_path / "nothing")
+    reading, writing = os.pipe()
+    with os.fdopen(reading), os.fdopen(writing, "w"), pytest.raises(InputError, match="from a pipe"):
+        original.storage.restore(f"/dev/fd/{reading}")
     assert thesis.read_text() == "years of work"
 
 
@@ -208,6 +203,54 @@ def test_a_backup_leaves_out_what_is_committed_meanwhile(corpus, new_database_ur
     with Corpus(new_database_url()) as copy:
         copy.storage.restore(tmp_path / "file")
         assert everything(copy) == before
+
+
+def test_a_restore_waits_for_a_backup(saved, corpus, tmp_path, monkeypatch):
+    corpus.ingest(OWL, build=False)
+    before, tables, restoring = everything(corpus), dump.tables, []
+
+    def with_a_restore_waiting(connection):
+        monkeypatch.setattr(dump, "tables", tables)
+        restoring.append(pool.submit(corpus.storage.restore, saved, replace=True))
+        await_waiting(corpus.database_url(), 1)
+        return tables(connection)
+
+    monkeypatch.setattr(dump, "tables", with_a_restore_waiting)
+    with ThreadPoolExecutor(1) as pool:
+        corpus.storage.backup(tmp_path / "file")
+    assert restoring[0].result().papers == corpus.status().papers == 3
+    corpus.storage.restore(tmp_path / "file", replace=True)
+    assert everything(corpus) == before
+
+
+def test_tables_columns_and_sequences_are_found_in_the_catalogue(new_database_url, tmp_path):
+    change = """
+        CREATE TYPE meikan_store.mood AS ENUM ('calm', 'wild');
+        CREATE TABLE meikan_store."odd ""name""; 名" (
+            id bigint GENERATED ALWAYS AS IDENTITY (START 40) PRIMARY KEY, dropped text,
+            paper_id integer REFERENCES meikan_store.papers, moods meikan_store.mood[]
+        );
+        ALTER TABLE meikan_store."odd ""name""; 名" DROP dropped;
+        CREATE SEQUENCE meikan_store.tickets;
+        ALTER TABLE meikan_store.papers ADD extra {}
+    """
+    with ExitStack() as stack:
+        source, target, other = (stack.enter_context(Corpus(new_database_url())) for _ in range(3))
+        source.ingest(OWL, build=False)
+        for each, kind in ((source, "integer"), (target, "integer"), (other, "real")):
+            each.sql(change.format(kind))
+        source.sql(
+            """
+            INSERT INTO meikan_store."odd ""name""; 名" (paper_id, moods) VALUES (1, '{wild}');
+            UPDATE meikan_store.papers SET extra = nextval('meikan_store.tickets')
+            """
+        )
+        source.storage.backup(tmp_path / "file")
+        target.storage.restore(tmp_path / "file")
+        assert everything(target) == everything(source)
+        # The four bytes of an integer would pass for a real.
+        with pytest.raises(DatabaseError, match=r"differ in meikan_store\.papers"):
+            other.storage.restore(tmp_path / "file")
 
 
 def test_a_search_during_a_restore_waits_for_the_new_corpus(original, saved, corpus, monkeypatch):
@@ -264,7 +307,7 @@ def test_a_later_release_migrates_a_backup(original, saved, corpus, tmp_path, mo
     assert titles(corpus, "mine") == titles(original)
     assert corpus.search("cat") == expected
     assert ("CAT WHISKERS PURR", 17) in corpus.sql("SELECT shout, size FROM meikan_store.shouts").rows
-    assert corpus.sql("INSERT INTO meikan_store.shouts DEFAULT VALUES RETURNING id").rows == [(4,)]
+    assert corpus.sql("INSERT INTO meikan_store.shouts DEFAULT VALUES RETURNING id").rows == ((4,),)
 
 
 def test_the_first_schema_can_be_backed_up_and_restored(new_database_url, corpus, tmp_path):
@@ -273,7 +316,8 @@ def test_the_first_schema_can_be_backed_up_and_restored(new_database_url, corpus
     with engine.begin() as transaction:
         schema.upgrade(transaction, "0001")
         transaction.exec_driver_sql(
-            "INSERT INTO meikan_store.papers (source, key, digest, title) VALUES ('local', '1', '', 'old owl')"
+            "INSERT INTO meikan_store.papers (source, key, digest, title) "
+            "VALUES ('local', '1', '', 'old owl')"
         )
     engine.dispose()
     with Corpus(url) as old:
@@ -296,19 +340,21 @@ def test_switching_back_and_forth(corpus):
         (1, True, True),
     ]
     assert corpus.search("cat owl") == first
-    assert corpus.sql("SELECT DISTINCT build FROM meikan.researcher_vectors").rows == [(1,)]
+    assert corpus.sql("SELECT DISTINCT build FROM meikan.researcher_vectors").rows == ((1,),)
     assert corpus.map().build == 1
     for wanted, message in ((None, "no build before 1. Kept: 1, 2"), (7, "no build 7")):
         with pytest.raises(NotFoundError, match=message):
             corpus.storage.switch(wanted)
+    with pytest.raises(InputError, match="build must be a whole number"):
+        corpus.storage.switch("2")
     corpus.storage.switch(2)
     assert corpus.search("owl").matches[0].name == "Di Owl"
 
     corpus.storage.switch()
     corpus.build()
     assert [each.build for each in corpus.storage.builds()] == [3, 1]
-    assert corpus.sql("SELECT count(DISTINCT space_id) FROM meikan_store.term_vectors").rows == [(2,)]
-    assert corpus.sql("SELECT count(DISTINCT build_id) FROM meikan_store.build_papers").rows == [(2,)]
+    assert corpus.sql("SELECT count(DISTINCT space_id) FROM meikan_store.term_vectors").rows == ((2,),)
+    assert corpus.sql("SELECT count(DISTINCT build_id) FROM meikan_store.build_papers").rows == ((2,),)
 
 
 def test_the_commands(saved, database_url, tmp_path):
@@ -326,24 +372,3 @@ def test_the_commands(saved, database_url, tmp_path):
         True,
         False,
     ]
-
-
-def test_writers_queue(corpus, database, database_url):
-    corpus.ingest(PAPERS)
-    with ThreadPoolExecutor(3) as pool, database.write():
-        jobs = [pool.submit(corpus.ingest, OWL), pool.submit(corpus.ingest, BEE), pool.submit(corpus.build)]
-        await_waiting(database_url, 3)
-        assert corpus.search("cat").build == 1
-    for job in jobs:
-        job.result()
-    status = corpus.status()
-    assert (status.papers, status.stale, corpus.map().build) == (5, False, status.build)
-
-
-def test_a_rerun_draws_the_map_that_a_kill_left_out(corpus, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(Engine, "make_map", lambda self: sys.exit())
-        with pytest.raises(SystemExit):
-            corpus.ingest(PAPERS)
-    assert corpus.ingest(PAPERS).status.build == 1
-    assert corpus.map().build == 1

@@ -29,7 +29,7 @@ class Manifest:
     schema: str
     created_at: str
     papers: int
-    tables: dict[str, list[str]]
+    tables: dict[str, dict[str, str]]
     sequences: dict[str, int]
 
 
@@ -39,7 +39,6 @@ def _member(table: str) -> str:
 
 def write_backup(connection: Connection, file: IO[bytes], progress: Progress) -> Manifest:
     """The connection's transaction must see one unchanging state."""
-    dump.hold_tables(connection)
     tables = dump.tables(connection)
     manifest = Manifest(
         FORMAT_VERSION,
@@ -79,7 +78,7 @@ def _parse_manifest(fields: Any) -> Manifest:
         fields["schema"],
         str(fields["created_at"]),
         int(fields["papers"]),
-        {name: list(map(str, columns)) for name, columns in dict(fields["tables"]).items()},
+        {name: dict(columns) for name, columns in dict(fields["tables"]).items()},
         {name: int(value) for name, value in dict(fields["sequences"]).items()},
     )
 
@@ -91,6 +90,8 @@ def starts_as_backup(file: IO[bytes]) -> bool:
 
 def check_backup(file: IO[bytes], progress: Progress) -> Manifest:
     """Read the whole file against its checksums."""
+    if not file.seekable():
+        raise InputError("a backup cannot be read from a pipe. Save it as a file first.")
     if not starts_as_backup(file):
         raise InputError("not a meikan backup. Make one with: meikan db backup FILE")
     try:
@@ -101,19 +102,19 @@ def check_backup(file: IO[bytes], progress: Progress) -> Manifest:
                 with archive.open(_member(table)) as member:
                     while member.read(1 << 20):
                         pass
-    except (*_DAMAGE, KeyError, TypeError) as error:
+    except (*_DAMAGE, KeyError, TypeError, OverflowError) as error:
         raise InputError("this backup is damaged or cut short. Copy it again, or use another.") from error
     return manifest
 
 
 def _load(connection: Connection, file: IO[bytes], manifest: Manifest, progress: Progress) -> None:
-    expected = {table.name: set(table.columns) for table in dump.tables(connection)}
-    found = {name: set(columns) for name, columns in manifest.tables.items()}
+    expected, found = {table.name: table.columns for table in dump.tables(connection)}, manifest.tables
     odd = {name for name in expected | found if expected.get(name) != found.get(name)}
     if odd := odd | (dump.sequences(connection).keys() ^ manifest.sequences.keys()):
         raise DatabaseError(
             f"the backup and this database differ in meikan_store.{min(odd)}, although both have schema "
-            f"{manifest.schema}. Keep tables and columns of your own out of meikan_store."
+            f"{manifest.schema}. Someone has altered meikan_store in one of the two databases: make this "
+            "one match the backup's manifest, or restore into a new one."
         )
     with zipfile.ZipFile(file) as archive:
         size = sum(archive.getinfo(_member(name)).file_size for name in manifest.tables)

@@ -1,7 +1,5 @@
 """Connections. The embedded server and an outside one differ only in where the URL comes from."""
 
-import errno
-import logging
 import os
 import re
 from collections.abc import Iterator
@@ -13,15 +11,12 @@ import platformdirs
 import psycopg
 import sqlalchemy
 
-from meikan.db import schema
+from meikan.db import schema, turns
 from meikan.db.embedded import EmbeddedServer, default_folder, reserve
 from meikan.errors import DatabaseError, InputError, NotFoundError
 
-log = logging.getLogger(__name__)
-
 Connection = psycopg.Connection[Any]
 
-WRITER_LOCK = 0x6D65696B616E02
 _POSTGRES_URL = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _DISK_FULL = "53100"
 _CONNECTION_LOST = {None, "57P01", "57P02", "57P03"}
@@ -31,16 +26,9 @@ class NoCorpusError(NotFoundError):
     """Nothing has ever been ingested here."""
 
 
-def _await_turn(connection: Connection) -> None:
-    [(locked,)] = connection.execute("SELECT pg_try_advisory_xact_lock(%s)", [WRITER_LOCK])
-    if not locked:
-        log.info("waiting for another ingest or build to finish")
-        connection.execute("SELECT pg_advisory_xact_lock(%s)", [WRITER_LOCK])
-
-
 @contextmanager
 def _dropped_on_interrupt(connection: Connection) -> Iterator[None]:
-    """Ctrl-C can land in the middle of a COPY, where a rollback cannot get through. Closing undoes as much."""
+    """Ctrl-C can land inside a COPY, where a rollback cannot get through. Closing undoes as much."""
     try:
         yield
     except KeyboardInterrupt:
@@ -66,7 +54,7 @@ class Database:
             folder = Path(where).expanduser().absolute()
             self.location = str(folder)
             self.server, self._name, self.cache = EmbeddedServer(folder), str(folder), folder / "cache"
-        self._checked = False
+        self._has_schema = False
         self._engine = sqlalchemy.create_engine(
             "postgresql+psycopg://", creator=self._connect, pool_pre_ping=True, max_overflow=15
         )
@@ -86,14 +74,16 @@ class Database:
         return self.server.stop()
 
     def migrate(self) -> None:
-        with self._translated():
-            schema.migrate(self._engine)
+        """Create or upgrade the schema, in one transaction."""
+        with self._translated(), self._engine.begin() as transaction:
+            if schema.revision(schema.driver(transaction)) == schema.HEAD:
+                return
+        with self.write_any_schema() as transaction:
+            schema.upgrade(transaction)
 
     def _disk_full(self) -> DatabaseError:
         disk = f"the disk that holds {self._name}" if self.server else "the database server's disk"
-        return DatabaseError(
-            f"{disk} is full. What was stored before is intact. Free some space, and run this again."
-        )
+        return reserve.disk_full(disk)
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -120,7 +110,7 @@ class Database:
             if self.server:
                 reserve.hold(self.server.folder)
         except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            if error.errno in reserve.NO_ROOM:
                 raise self._disk_full() from error
             raise DatabaseError(f"cannot write in {self._name}: {error.strerror}") from error
 
@@ -128,16 +118,17 @@ class Database:
         return NoCorpusError(f"there are no papers in {self._name} yet. Add some with: meikan ingest FILE")
 
     def _check_schema(self, connection: Connection) -> None:
-        current = schema.is_current(connection)
-        if current is None:
+        """Each transaction checks, since a newer release may migrate the database under a running one."""
+        found = schema.stored_revision(connection) if self._has_schema else schema.revision(connection)
+        if found is None:
             raise self._no_corpus()
-        if not current:
+        self._has_schema = True
+        if found != schema.HEAD:
             raise DatabaseError("this database is from an earlier meikan. Upgrade it with: meikan db migrate")
-        self._checked = True
 
     @contextmanager
     def _transaction(self, *, read_only: bool) -> Iterator[Connection]:
-        if not self._checked and self.server and not self.server.exists:
+        if not self._has_schema and self.server and not self.server.exists:
             raise self._no_corpus()
         with self._translated(), self._engine.connect() as pooled:
             connection: Any = pooled.connection.driver_connection
@@ -146,8 +137,6 @@ class Database:
             connection.isolation_level = level.REPEATABLE_READ if read_only else level.READ_COMMITTED
             try:
                 with connection.transaction(), _dropped_on_interrupt(connection):
-                    if not self._checked:
-                        self._check_schema(connection)
                     yield connection
             finally:
                 if connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE:
@@ -159,20 +148,30 @@ class Database:
     def read(self) -> Iterator[Connection]:
         """A transaction that sees one unchanging state, and so one build."""
         with self._transaction(read_only=True) as connection:
+            self._check_schema(connection)
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction that waits its turn behind any other writer."""
         with self._transaction(read_only=False) as connection:
-            _await_turn(connection)
+            turns.as_writer(connection)
+            self._check_schema(connection)
             self._hold_reserve()
             yield connection
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Keep other builds out across several transactions. Never call it inside `write`."""
+        with self.session() as connection:
+            turns.as_builder(connection)
+            yield
 
     @contextmanager
     def read_any_schema(self) -> Iterator[Connection]:
         """As `read`, but an earlier release's schema will do, so that it can be saved before an upgrade."""
         with self.session() as connection:
+            turns.as_backup(connection)
             connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
             with connection.transaction(), _dropped_on_interrupt(connection):
                 if schema.revision(connection) is None:
@@ -183,7 +182,7 @@ class Database:
     def write_any_schema(self) -> Iterator[sqlalchemy.Connection]:
         """As `write`, but the schema may be old or missing, and the transaction can migrate it."""
         with self._translated(), self._engine.begin() as transaction:
-            _await_turn(schema.driver(transaction))
+            turns.as_writer(schema.driver(transaction))
             self._hold_reserve()
             try:
                 yield transaction

@@ -1,7 +1,8 @@
 """Copying every private table out and in. The catalogue says what there is, so migrations need no care."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
@@ -19,15 +20,16 @@ _CHUNK_BYTES = 1 << 20
 
 class Table(NamedTuple):
     name: str
-    columns: list[str]
+    columns: dict[str, str]
+    """Names and types, in order."""
     compressible: bool
 
 
 def tables(connection: Connection) -> list[Table]:
     rows = connection.execute(
         """
-        SELECT c.relname::text, array_agg(a.attname::text ORDER BY a.attnum),
-               NOT bool_or(t.typname = 'vector' OR (t.typname = 'bytea' AND a.attstorage = 'e'))
+        SELECT c.relname::text, json_object_agg(a.attname, t.typname ORDER BY a.attnum),
+               NOT bool_or(t.typname IN ('vector', 'halfvec') OR (t.typname = 'bytea' AND a.attstorage = 'e'))
         FROM pg_class c
         JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
         JOIN pg_type t ON t.oid = a.atttypid
@@ -57,7 +59,7 @@ def _listed(names: Iterable[str]) -> Composable:
     return SQL(", ").join(Identifier(_STORE, name) for name in names)
 
 
-def _with_columns(name: str, columns: Sequence[str]) -> Composable:
+def _with_columns(name: str, columns: Iterable[str]) -> Composable:
     return SQL("{} ({})").format(_listed([name]), SQL(", ").join(map(Identifier, columns)))
 
 
@@ -73,12 +75,6 @@ def is_unused(connection: Connection) -> bool:
     return not any(connection.execute(query.format(_listed([name]))).rowcount for name in names)
 
 
-def hold_tables(connection: Connection) -> None:
-    """Keep a restore or a migration from starting while the tables are read one after another."""
-    names = ["alembic_version", *(table.name for table in tables(connection))]
-    connection.execute(SQL("LOCK {} IN ACCESS SHARE MODE").format(_listed(names)))
-
-
 def copy_table_out(connection: Connection, table: Table, file: IO[bytes], advance: Advance) -> None:
     statement = SQL("COPY {} TO STDOUT (FORMAT BINARY)").format(_with_columns(table.name, table.columns))
     chunk = bytearray()
@@ -92,7 +88,7 @@ def copy_table_out(connection: Connection, table: Table, file: IO[bytes], advanc
 
 
 def copy_table_in(
-    connection: Connection, name: str, columns: Sequence[str], file: IO[bytes], advance: Advance
+    connection: Connection, name: str, columns: Iterable[str], file: IO[bytes], advance: Advance
 ) -> None:
     """For use inside `emptied`. Without FREEZE, a reader that waited for the commit would see no rows."""
     statement = SQL("COPY {} FROM STDIN (FORMAT BINARY, FREEZE)").format(_with_columns(name, columns))
@@ -124,7 +120,8 @@ def emptied(connection: Connection) -> Iterator[None]:
     if not _lock_out_readers(connection, everything):
         log.info("waiting for queries on this database to finish")
         while not _lock_out_readers(connection, everything):
-            pass
+            # While this waits for the lock, new queries wait behind it.
+            time.sleep(0.5)
     # It names the cache folder, which a copy must not share with its original.
     [(corpus_uuid,)] = connection.execute("SELECT corpus_uuid FROM meikan_store.state")
     keys = connection.execute(

@@ -6,19 +6,24 @@ from typing import Any, cast
 import psycopg
 import sqlalchemy
 
+from meikan.db import turns
 from meikan.errors import DatabaseError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 # Revisions are numbered, which spares each query process the import of Alembic.
 REVISIONS = {file.name[:4] for file in MIGRATIONS.glob("versions/[0-9]*.py")}
 HEAD = max(REVISIONS)
-MIGRATION_LOCK = 0x6D65696B616E01
 
 
 def revision(connection: psycopg.Connection[Any]) -> str | None:
     """The schema's revision; None if there is no schema. A newer one is refused."""
     if connection.execute("SELECT to_regclass('meikan_store.alembic_version')").fetchone() == (None,):
         return None
+    return stored_revision(connection)
+
+
+def stored_revision(connection: psycopg.Connection[Any]) -> str:
+    """As `revision`, where there is known to be a schema."""
     [(found,)] = connection.execute("SELECT version_num FROM meikan_store.alembic_version")
     if found > HEAD:
         raise DatabaseError(
@@ -26,12 +31,6 @@ def revision(connection: psycopg.Connection[Any]) -> str | None:
             "Upgrade meikan."
         )
     return str(found)
-
-
-def is_current(connection: psycopg.Connection[Any]) -> bool | None:
-    """Whether the schema is this release's; None if there is none. A newer one is refused."""
-    found = revision(connection)
-    return None if found is None else found == HEAD
 
 
 def _prepare_server(connection: psycopg.Connection[Any]) -> None:
@@ -61,9 +60,9 @@ def driver(transaction: sqlalchemy.Connection) -> psycopg.Connection[Any]:
 
 
 def upgrade(transaction: sqlalchemy.Connection, target: str | None = None) -> None:
-    """Bring the schema to a revision, by default this release's."""
+    """Bring the schema to a revision, by default this release's. The transaction must be a writer's."""
     connection, target = driver(transaction), target or HEAD
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", [MIGRATION_LOCK])
+    turns.as_migration(connection)
     if revision(connection) == target:
         return
     from alembic import command, config
@@ -72,12 +71,3 @@ def upgrade(transaction: sqlalchemy.Connection, target: str | None = None) -> No
     settings = config.Config(attributes={"connection": transaction})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, target)
-
-
-def migrate(engine: sqlalchemy.Engine) -> None:
-    """Create or upgrade the schema, in one transaction."""
-    with engine.begin() as transaction:
-        if is_current(driver(transaction)):
-            return
-    with engine.begin() as transaction:
-        upgrade(transaction)

@@ -1,5 +1,6 @@
 """Making a new PostgreSQL data folder, all or nothing."""
 
+import errno
 import os
 import shutil
 import subprocess
@@ -62,6 +63,9 @@ def create_cluster(data: Path, programs: Path, lock: int) -> None:
             **account.launch_options(draft),
         )
         if check and result.returncode:
+            # The programs run in the C locale, and initdb has already cleared away what it wrote.
+            if "No space left on device" in result.stderr:
+                raise OSError(errno.ENOSPC, "No space left on device")
             raise DatabaseError(
                 f"cannot set up PostgreSQL in {data.parent}. Fix the cause, or choose another folder "
                 f"with --db. {program} said:\n{result.stderr.strip()}"

@@ -1,12 +1,22 @@
 """Disk space that is set aside, since PostgreSQL cannot recover, or even start, on a full disk."""
 
+import errno
 import os
 import shutil
 from pathlib import Path
 
+from meikan.errors import DatabaseError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _MEGABYTE = 1 << 20
 BYTES = 20 * _MEGABYTE
 """Room for one more segment of the write-ahead log, and a few small files."""
+
+
+def disk_full(disk: str) -> DatabaseError:
+    return DatabaseError(
+        f"{disk} is full. What was stored before is intact. Free some space, and run this again."
+    )
 
 
 def hold(folder: Path) -> None:

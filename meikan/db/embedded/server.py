@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from meikan.db.embedded import account, locks
+from meikan.db.embedded import account, locks, reserve
 from meikan.db.embedded.cluster import create_cluster
 from meikan.db.embedded.install import DEFAULT_MAJOR, binaries
 from meikan.db.embedded.postmaster import Postmaster
@@ -155,6 +155,9 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno in reserve.NO_ROOM:
+            # The socket's folder is in /tmp, which may be another disk.
+            raise reserve.disk_full(f"the disk that holds {error.filename or folder}") from error
         raise DatabaseError(
             f"cannot use {folder} as a database: {error}. Fix that, or choose another folder with --db."
         ) from error
