@@ -1,10 +1,12 @@
 """What goes in: papers and their authors, checked and tidied on construction."""
 
 import re
+import reprlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from meikan.errors import InputError
 
@@ -15,20 +17,23 @@ MAX_LABEL_CHARACTERS = 500
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _ORCID = re.compile(r"(?:.*ORCID\.ORG/)?(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])/?")
 _ISSN = re.compile(r"(\d{4})[- ]?(\d{3}[\dX])")
-_DOI_PREFIX = re.compile(r"^(?:https?://(?:dx\.)?doi\.org/|doi:\s*)", re.IGNORECASE)
+_DOI = re.compile(r"(?<![\w.])10\.\d[\d.]*/\S+")
 _PMID = re.compile(
     r"(?:https?://\S*(?:pubmed|ncbi)\S*/|pmid\s*:?\s*)?0*([1-9][0-9]{0,8})(?:\.0|/)?", re.IGNORECASE
 )
 
 
 def _shown(value: object) -> str:
-    text = f'"{value}"' if isinstance(value, str) else repr(value)
+    text = f'"{value}"' if isinstance(value, str) else reprlib.repr(value)
     return text if len(text) <= 60 else text[:60] + "…"
 
 
 def _text(field: str, value: object) -> str | None:
     if value is None:
         return None
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        # A data frame turns a column of whole numbers into floats as soon as one is missing.
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, (str, int)):
         raise InputError(f"{field} must be text, got {_shown(value)}")
     text = str(value)
@@ -77,6 +82,12 @@ def parse_orcid(text: str | None) -> str | None:
 def parse_issn(text: str | None) -> str | None:
     """An ISSN in its usual spelling, or None if the text is not one."""
     return _code(_ISSN, text)
+
+
+def parse_doi(text: str | None) -> str | None:
+    """The DOI in a text or a link, or None if there is none."""
+    found = text and _DOI.search(unquote(text) if text.lower().startswith("http") else text)
+    return found[0] if found else None
 
 
 def parse_pmid(text: str | None) -> str | None:
@@ -166,7 +177,9 @@ class Paper:
         issn = _line("issn", issn)
         if issn and not parse_issn(issn):
             raise InputError(f"issn must look like 1234-567X, got {_shown(issn)}")
-        pmid = clean_label("pmid", pmid)
+        doi, pmid = clean_label("doi", doi), clean_label("pmid", pmid)
+        if doi and not parse_doi(doi):
+            raise InputError(f"doi must look like 10.1000/xyz, got {_shown(doi)}")
         if pmid and not parse_pmid(pmid):
             raise InputError(f"pmid must be a number such as 31452104, got {_shown(pmid)}")
         _assign(
@@ -178,7 +191,7 @@ class Paper:
             year=parse_year(year),
             venue=clean_label("venue", venue),
             issn=parse_issn(issn),
-            doi=_DOI_PREFIX.sub("", clean_label("doi", doi) or "") or None,
+            doi=parse_doi(doi),
             pmid=parse_pmid(pmid),
             url=_line("url", url),
             authors=tuple(_author(a) for a in authors or () if not isinstance(a, str) or a.strip()),

@@ -54,6 +54,7 @@ T1  - Maps of
   ink
 A1  - Quill A.B.
 A1  - Reed, Bo
+A1  - et al.
 N2  - One.
 N2  - Two.
 Y1  - 2031/05//
@@ -80,7 +81,7 @@ FAU - Quill, Ada
 AU  - Quill A
 AUID- ORCID: 0000-0002-1825-0097
 AD  - Ink Institute
-FAU - Reed, Bo
+FAU - Reed, Bo Jr
 AU  - Reed B
 CN  - The Ink Consortium
 AD  - Elsewhere
@@ -156,16 +157,25 @@ def test_chosen_columns_and_gaps(read):
     ("table", "source", "paper"),
     [
         (
-            'PT\tAU\tTI\tSO\tID\tPY\tUT\nJ\tQuill, A\t"Ink" maps\tINK\tKEYWORD\t2031\tWOS:1\n',
+            "PT\tAF\tTI\tSO\tID\tPY\tUT\tPM\tC1\n"
+            'J\tPluma Tinta, Ana Luz\t"Ink" maps\tINK\tWORD\t2031\tWOS:1\t11\t[Pluma Tinta, Ana Luz] Ink U\n',
             "wos",
-            Paper(id="WOS:1", title='"Ink" maps', venue="INK", year=2031, authors=["Quill, A"]),
+            Paper(
+                id="WOS:1",
+                pmid="11",
+                title='"Ink" maps',
+                venue="INK",
+                year=2031,
+                authors=[Author("Pluma Tinta, Ana Luz", affiliation="Ink U")],
+            ),
         ),
         (
-            'Authors,Author full names,Title,Source title,ISSN,EID\n'
-            'Quill A.,"Quill, Ada (5700001)",Maps,Ink,79235,2-s',
+            "Authors,Author full names,Title,Source title,ISSN,EID,PubMed ID\n"
+            'Quill A.,"Quill, Ada (5700001)",<i>Maps</i>,Ink,79235,2-s,11',
             "scopus",
             Paper(
                 id="2-s",
+                pmid="11",
                 title="Maps",
                 venue="Ink",
                 issn="0007-9235",
@@ -173,9 +183,17 @@ def test_chosen_columns_and_gaps(read):
             ),
         ),
         (
-            'PMID,Title,Authors,DOI\n11,Maps,"Quill AB, Reed C.",10.1/x',
+            "PMID,Title,Authors,Journal/Book,DOI\n"
+            '11,[Maps],"Quill AE Jr, de Reed IO; Ink, Pen and Nib Study Group.",,10.1/x',
             "pubmed",
-            Paper(id="11", title="Maps", doi="10.1/x", authors=["Quill, AB", "Reed, C"]),
+            Paper(
+                id="11",
+                pmid="11",
+                title="Maps",
+                doi="10.1/x",
+                url="https://pubmed.ncbi.nlm.nih.gov/11/",
+                authors=["Quill, AE", "de Reed, IO"],
+            ),
         ),
         (
             "研究課題名,研究課題/領域番号,研究期間 (年度),研究代表者,研究分担者\n"
@@ -212,7 +230,7 @@ def test_bibtex(read, caplog):
         doi="10.1/a_b",
         authors=["Quïll, Ada", "Nib and Sons"],
     )
-    assert (article.label, talk.source, talk.paper.id) == ("quill31", "pubmed", "12")
+    assert (article.label, talk.source, talk.paper.pmid) == ("quill31", None, "12")
     assert (talk.paper.year, talk.paper.venue) == (2030, "Ink Workshop")
     assert "input line 12: the entry has no title or text" in caplog.text
 
@@ -228,13 +246,14 @@ def test_ris(read):
         doi="10.1/x",
         authors=["Quill, A.B.", "Reed, Bo"],
     )
-    assert (first.source, second.source, second.paper.id) == (None, "pubmed", "12")
+    assert (first.source, second.source, second.paper.pmid) == (None, None, "12")
 
 
 def test_medline(read):
     first, second = read(MEDLINE)
     assert first.paper == Paper(
         id="11",
+        pmid="11",
         title="Maps of ink",
         abstract="One.",
         year=1998,
@@ -265,8 +284,11 @@ def test_line_ends_and_encodings_change_nothing(read, content, line_end, encodin
         ("title,abstract\nMaps,#NAME?\n", "input line 2: abstract holds the spreadsheet error"),
         (BIBTEX.replace("year = 2031,", "year = 2031"), "input line 4: not valid BibTeX"),
         (BIBTEX.replace('"Reeds"', "Reeds"), 'input line 10: no @string defines "Reeds"'),
+        (BIBTEX.replace('"Reeds",', '"Reeds"},'), 'line 10: the entry is closed before its field "author"'),
+        (BIBTEX.replace("Reeds", r"\TeX " * 11_000), "line 10: a field with LaTeX is over"),
+        ("FN Ink Index\nVR 1.0\nPT J\n", "input: the tagged text of Web of Science"),
         (RIS.replace("ER  -\n", "", 1), "input line 3: the record does not end"),
-        (RIS.removesuffix("ER  -\n"), "input line 16: the record does not end"),
+        (RIS.removesuffix("ER  -\n"), "input line 17: the record does not end"),
         (MEDLINE.replace("PMID- 12\n", ""), "input line 2: a record lacks its PMID"),
     ],
     ids=lambda value: value[:20],

@@ -92,6 +92,24 @@ def test_nan_is_a_missing_value(read):
     assert papers(read('{"title": "Maps", "abstract": NaN, "year": NaN}')) == [Paper(title="Maps")]
 
 
+def test_json_from_a_data_frame(read):
+    record = (
+        '[{"title": "Maps", "pmid": 11.0, "authors": "Ada Quill; Bo Reed", "url": "https://doi.org/10.1/x"}]'
+    )
+    [paper] = papers(read(record))
+    assert (paper.pmid, paper.doi, paper.authors) == (
+        "11",
+        "10.1/x",
+        (Author("Ada Quill"), Author("Bo Reed")),
+    )
+
+
+@pytest.mark.parametrize("content", ["[]", "title,year\n", "<PubmedArticleSet/>"])
+def test_a_file_without_papers_is_reported(read, content, caplog):
+    assert not read(content)
+    assert "input holds no papers" in caplog.text
+
+
 def test_acl(read):
     first, second, third = read(ACL)
     assert first.paper == Paper(
@@ -121,6 +139,7 @@ def test_pubmed(read):
     assert article.source == "pubmed"
     assert article.paper == Paper(
         id="11",
+        pmid="11",
         title="CO2 in ink",
         abstract="One. Two.",
         year=1998,
@@ -153,7 +172,8 @@ def test_a_byte_order_mark_and_crlf_change_nothing(read, content):
         ('{"title": "地図"}'.encode("cp932"), "input line 1: title is not valid UTF-8"),
         (JSONL + '{"title": \n', "input line 4: not valid JSON"),
         (JSONL + "[1]", "input line 4: each record must be a JSON object"),
-        ('{"a":' * 100_000, "input line 1: not valid JSON"),
+        ('{"a":' * 100_000, "input line 1: the record is nested over 256"),
+        ('{"title":' * 257 + "1" + "}" * 257, "input line 1: the record is nested over 256"),
         (ACL.replace("Second</title>", "Second"), "input line 17: not well-formed XML"),
         (ACL.replace("Second", ""), "input line 17: a paper needs a title"),
         (ACL.replace(' id="2"', ""), "input line 17: a <paper> must sit in a <volume>"),
@@ -197,7 +217,8 @@ def test_openalex(read):
     person = {"id": "https://openalex.org/A1", "display_name": "Ada Quill", "orcid": ORCID}
     work = {
         "id": "https://openalex.org/W7",
-        "title": "Maps",
+        "ids": {"pmid": "https://pubmed.ncbi.nlm.nih.gov/11", "doi": "https://doi.org/10.1/x"},
+        "title": "<i>Maps</i>",
         "publication_year": 2019,
         "abstract_inverted_index": {"ink": [0, 2], "on": [1]},
         "primary_location": {"source": {"display_name": "Ink", "issn_l": "1234-567X"}},
@@ -211,6 +232,7 @@ def test_openalex(read):
     )
     assert (record.source, record.paper.id, record.paper.abstract) == ("openalex", "W7", "ink on ink")
     assert (record.paper.year, record.paper.venue, record.paper.issn) == (2019, "Ink", "1234-567X")
+    assert (record.paper.title, record.paper.pmid, record.paper.doi) == ("Maps", "11", "10.1/x")
     assert record.paper.authors == (Author("Ada Quill", "A1", ORCID, "Ink Institute"), Author("Bo Reed"))
 
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from meikan.cli import main
 from meikan.errors import InputError
+from meikan.ingest.readers.documents import tidy_page_text
 from meikan.ingest.readers.reading import Reading
 from meikan.ingest.sources import MAX_RECORD_BYTES
 
@@ -58,6 +59,19 @@ def test_full_text_is_tied_by_id_or_by_a_file_column(folder, caplog):
     assert texts(root) == [*tied, (None, "stray")]
     assert "README.txt: no record has this file's name" in caplog.text
     assert texts(root / "list.txt") == [("Maps", None), *tied[1:]]
+
+
+def test_a_marked_number_finds_the_file_that_its_link_names(folder):
+    table = "id,title,url\nQ1J,Maps,/pdf/Q1.pdf\nQ2,Reeds,/other/Q1.pdf"
+    root = folder({"list.csv": table, "Q1.pdf": pdf("ink")})
+    assert texts(root) == [("Maps", "ink"), ("Reeds", None)]
+
+
+def test_japanese_words_are_whole_again_after_a_pdf():
+    assert (
+        tidy_page_text("山森 花子\r\n1 墨 の 地 図を描\r\nく map\ufffeping")
+        == "山森 花子\n1 墨の地図を描く mapping"
+    )
 
 
 def test_each_list_takes_the_nearest_file(folder):

@@ -39,6 +39,16 @@ def test_years(year):
     assert Paper(title="t", year=year).year == 2019
 
 
+@pytest.mark.parametrize("pmid", [11, 11.0, "PMID: 11", "１１", "https://pubmed.ncbi.nlm.nih.gov/11/"])
+def test_pmids(pmid):
+    assert Paper(title="t", pmid=pmid).pmid == "11"
+
+
+@pytest.mark.parametrize("doi", ["DOI 10.1/a<b", "doi.org/10.1/a<b", "http://dx.doi.org/10.1%2Fa%3Cb"])
+def test_dois(doi):
+    assert Paper(title="t", doi=doi).doi == "10.1/a<b"
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
@@ -50,6 +60,8 @@ def test_years(year):
         ({"year": "2019-2020"}, "year must be"),
         ({"year": [2019]}, "year must be"),
         ({"issn": "12"}, "issn must look like"),
+        ({"pmid": "PMC12"}, "pmid must be a number"),
+        ({"doi": "to come"}, "doi must look like"),
         ({"venue": "v" * 501}, "venue is longer than 500"),
         ({"authors": "A B; C D"}, "authors must be a list"),
         ({"authors": [3]}, "an author must be a name"),

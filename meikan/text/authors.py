@@ -1,6 +1,7 @@
 """A cell of authors, as people and exports write it, split into names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from meikan.errors import InputError
@@ -8,16 +9,16 @@ from meikan.records import Author
 from meikan.text.normalize import HAN, JAPANESE
 
 _MAX_CELL_CHARACTERS = 1_000_000
-_PUNCTUATION = str.maketrans("（）；，､＆／｜\u3000\xa0\t", "();,、&/|   ")
+_PUNCTUATION = str.maketrans("（）【】〔〕［］；，､＆／｜\u3000\xa0\t", "()()()();,、&/|   ")
 _HAN_OR_HIRAGANA = HAN + "\u3041-\u3096"
-_MARKS = re.compile(r"[○◯〇◎●◊◇◆♢☆★*＊†‡§⁰¹²³⁴-⁹]")
+_MARKS = re.compile(r"[○◯〇◎●◊◇◆♢☆★*＊※†‡§⁰¹²³⁴-⁹]|<[^<>@\0]+@[^<>\0]+>")
 _SEPARATOR = re.compile(
     # In a katakana name the middle dot stands for a space.
     rf"([;|\n、,]|(?<=\s)(?:and|AND|&|/)(?=\s)|(?<=[{_HAN_OR_HIRAGANA}\0])[・/](?=[{_HAN_OR_HIRAGANA}]))"
 )
 _BETWEEN_PEOPLE = ";|\n"
 _NOBODY = re.compile(
-    r"(?i)(?:\bet\.? ?al\.?|^others|^\[(?:no author.*|anonymous)\]|(?:^| )(?:他|ほか)(?:\d+名)?)$"
+    r"(?i)(?:\bet\.? ?al\.?|^others|^anonymous|^\[(?:no author.*|anonymous)\]|(?:^| )(?:他|ほか)(?:\d+名)?)$"
 )
 _SUFFIX = re.compile(r"(?i:jr|sr)\.?|II|III|IV|2nd|3rd")
 _PARTICLES = re.compile(r"^(?:(?:v[ao]n|de[nrl]?|d[aiu]|d[ao]s|della|l[ae]|te[nr]|el|al) )+", re.IGNORECASE)
@@ -35,6 +36,7 @@ _LONG_FAMILY_NAMES = (
     "小野寺",
     "宇佐美",
 )
+_NAMES_IN_A_ROW = re.compile(f"(?=.* )(?:[{HAN}] ?){{8,}}")
 _ID = re.compile(r"\d{6,}")
 
 
@@ -68,9 +70,17 @@ def _lift_notes(cell: str) -> tuple[str, list[str]]:
     return "".join(outside), notes
 
 
+def _parted_after_notes(piece: str) -> str:
+    """In `山森 花子 (墨大) 墨田 一郎 (筆大)`, only the bracket ends a name."""
+    *names, rest = piece.split("\0")
+    is_list = len(names) > 1 and not rest.strip() and all(_is_whole(name.strip()) for name in names)
+    return "\0,".join(names) + "\0 " if is_list else piece
+
+
 def _parts(cell: str) -> list[_Part]:
-    outside, notes = _lift_notes(" ".join(cell.translate(_PUNCTUATION).replace("\0", " ").split(" ")))
-    pieces, remaining = _SEPARATOR.split(_MARKS.sub("", outside)), iter(notes)
+    outside, notes = _lift_notes(cell.translate(_PUNCTUATION).replace("\0", " "))
+    outside = "".join(map(_parted_after_notes, _SEPARATOR.split(_MARKS.sub("", outside))))
+    pieces, remaining = _SEPARATOR.split(outside), iter(notes)
     parts: list[_Part] = []
     for piece, separator in zip(pieces[::2], [*pieces[1::2], ","], strict=True):
         name = piece.rstrip("\0 .") if piece.rstrip(" .").endswith("\0") else piece
@@ -96,6 +106,11 @@ def _is_vancouver(text: str) -> bool:
     return re.match(r"[^\W\d_]{2,} ", text) is not None
 
 
+def _ends_in_initials(text: str) -> bool:
+    name, _, last = text.rpartition(" ")
+    return bool(name) and _is_initials(last)
+
+
 def _is_whole(text: str) -> bool:
     """Whether this can be a name by itself, and not just one side of `Family, Given`."""
     name = text.partition(",")[0]
@@ -108,7 +123,14 @@ def _is_pair(family: _Part, given: _Part, *, expected: bool) -> bool:
     japanese = [_JAPANESE_WORD.match(part.text) is not None for part in (family, given)]
     if family.note or (any(japanese) and (" " in family.text or (japanese[0] and len(family.text) > 3))):
         return False
+    if _ends_in_initials(family.text) and _ends_in_initials(given.text) and _is_whole(given.text):
+        return False
     return expected or not (_is_whole(family.text) and _is_whole(given.text))
+
+
+def _unclear(run: list[_Part]) -> InputError:
+    shown = ", ".join(part.text for part in run)[:80]
+    return InputError(f'cannot tell the authors apart in "{shown}"; put ";" between people')
 
 
 def _people(run: list[_Part], *, expected: bool) -> list[_Part]:
@@ -119,8 +141,7 @@ def _people(run: list[_Part], *, expected: bool) -> list[_Part]:
         return [_Part(f"{a.text}, {b.text}", b.note, b.separator) for a, b in pairs]
     whole = [_is_whole(part.text) or bool(part.note or _JAPANESE_WORD.match(part.text)) for part in run]
     if len(run) > 1 and (sum(whole) * 2 < len(run) or any(_is_initials(part.text) for part in run)):
-        shown = ", ".join(part.text for part in run)[:80]
-        raise InputError(f'cannot tell the authors apart in "{shown}"; put ";" between people')
+        raise _unclear(run)
     return run
 
 
@@ -145,16 +166,44 @@ def initials_after_comma(names: list[str]) -> list[str]:
     ]
 
 
-def split_authors(cell: str) -> list[Author]:
-    """As in a programme, a bracketed affiliation also covers the names before it that have none."""
+def is_nobody(name: str) -> bool:
+    """Whether this is `et al.` or the like, which exports put in the place of a name."""
+    return _NOBODY.fullmatch(name) is not None
+
+
+def are_inverted(cells: Iterable[str]) -> bool:
+    """Whether a column is plainly of `Family, Given` names, so that `Pluma Tinta, Ana Luz` in it is one."""
+    names = [name.split(",") for cell in cells for name in re.split(";| and ", cell) if name.strip()]
+    pairs = [name for name in names if len(name) == 2]
+    plain = sum(not all(_is_whole(side.strip()) for side in pair) for pair in pairs)
+    return plain * 2 > len(names) and plain >= 3
+
+
+def _expects_pairs(runs: list[list[_Part]]) -> bool:
+    """Whether the rest of the cell shows that `Pluma Tinta, Ana Luz` is one name."""
+    pairs = [run for run in runs if len(run) == 2]
+    doubtful = [run for run in pairs if _is_pair(*run, expected=True) and not _is_pair(*run, expected=False)]
+    plain = any(_is_pair(*run, expected=False) for run in pairs)
+    if not any(run[-1].separator in _BETWEEN_PEOPLE for run in runs):
+        return plain and len(pairs) == len(runs)
+    if plain or not doubtful:
+        return True
+    if any(len(run) > 2 or run[-1].note for run in runs):
+        return False
+    if len(pairs) < len(runs):
+        raise _unclear(doubtful[0])
+    return True
+
+
+def split_authors(cell: str, *, inverted: bool = False) -> list[Author]:
+    """As in a programme, a bracketed affiliation also covers the names before it that have none.
+
+    `inverted` says that names are known to be written `Family, Given`.
+    """
     if len(cell) > _MAX_CELL_CHARACTERS:
         raise InputError(f"the authors take more than {_MAX_CELL_CHARACTERS:,} characters")
-    parts = _parts(cell.replace("\r", "\n"))
-    runs = _runs(parts)
-    # Beside a semicolon, or in every name of a list, one comma means Family, Given.
-    expected = any(part.separator in _BETWEEN_PEOPLE for part in parts) or (
-        len(runs) > 1 and all(len(run) == 2 for run in runs) and not all(_is_whole(p.text) for p in parts)
-    )
+    runs = _runs(_parts(cell.replace("\r", "\n")))
+    expected = inverted or _expects_pairs(runs)
     people = [person for run in runs for person in _people(run, expected=expected)]
     # PubMed ends its lists with a full stop, which is no part of the last name.
     if len(people) > 1 and cell.count(".") == 1:
@@ -167,5 +216,7 @@ def split_authors(cell: str) -> list[Author]:
             affiliation = note if any(map(str.isalpha, note)) else None
         if not any(map(str.isalpha, name)):
             raise InputError(f'"{name[:80]}" is not an author\'s name')
+        if _NAMES_IN_A_ROW.fullmatch(name):
+            raise _unclear([person])
         authors.append(Author(name, note if _ID.fullmatch(note) else None, affiliation=affiliation))
     return authors[::-1]

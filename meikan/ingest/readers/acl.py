@@ -7,7 +7,7 @@ from functools import lru_cache
 from meikan.errors import InputError
 from meikan.ingest.readers.entries import Draft, Entry, File, entry
 from meikan.ingest.readers.xml import Element, elements, text_of
-from meikan.records import Author
+from meikan.records import Author, parse_doi
 from meikan.text.names import join_name
 
 
@@ -37,7 +37,7 @@ def _draft(element: Element, year: str, venue: str) -> Draft:
         "abstract": text_of(element, "abstract"),
         "year": year,
         "venue": venue,
-        "doi": text_of(element, "doi"),
+        "doi": parse_doi(text_of(element, "doi")),
         "url": f"https://aclanthology.org/{paper_id}/",
         "authors": [
             Author(name, author.get("id"), author.get("orcid"), text_of(author, "affiliation"))

@@ -11,12 +11,14 @@ from pybtex.scanner import Pattern
 from pybtex.utils import CaseInsensitiveDict
 
 from meikan.errors import InputError
-from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, noted_pmid, with_pmid
+from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, noted_pmid
 from meikan.ingest.readers.latex import plain_text
-from meikan.records import Author
-from meikan.text.authors import split_authors
+from meikan.records import Author, parse_doi
+from meikan.text.authors import is_nobody, split_authors
 
 _COMMENT_OR_COMMAND = re.compile(r"%.*|@(?=\s*\w+\s*[{(])|^[ \t]*@", re.MULTILINE)
+_STRAY_FIELD = re.compile(r"\s*+,?\s*+(\w+)\s*=")
+_NO_MARKUP = str.maketrans("", "", "\\{}")
 _MAX_STRING_CHARACTERS = 10_000
 _SORT_KEY = re.compile(r"\\noopsort\s*\{[^{}]*\}")
 _NEEDED_ONCE = ("title", "author", "year", "abstract")
@@ -54,7 +56,12 @@ def _command(parser: Any) -> tuple[str, Fields] | None:
         if parser.text[parser.pos - 1] == "{":
             list(parser.parse_string(parser.RBRACE))
         return None
-    return None if kind.lower() in ("string", "preamble") else (body[0], _fields(body[1]))
+    if kind.lower() in ("string", "preamble"):
+        return None
+    # To BibTeX, whatever follows an entry is a comment.
+    if stray := _STRAY_FIELD.match(parser.text, parser.pos):
+        raise InputError(f'the entry is closed before its field "{stray[1]}"; remove the extra brace')
+    return body[0], _fields(body[1])
 
 
 def _entries(text: str) -> Iterator[tuple[int, tuple[str, Fields] | InputError]]:
@@ -82,7 +89,7 @@ def _authors(field: str) -> Iterator[Author]:
         name = plain_text(written)
         if not written.startswith("{") and (name.count(",") > 1 or re.search("[;、，]", name)):
             yield from split_authors(name)
-        elif name and name.lower() not in ("others", "et al."):
+        elif name and not is_nobody(name):
             yield Author(name)
 
 
@@ -102,12 +109,12 @@ def _draft(key: str, own: Fields, parent: Fields) -> Draft:
         "year": first_year(first("year", "date").strip("{}")),
         "venue": plain_text(first("journal", "journaltitle", "booktitle")),
         "issn": first_issn(first("issn")),
-        "doi": re.sub(r"[\\{}]", "", first("doi")),
+        "doi": parse_doi(re.sub(r"\\textunderscore ?", "_", first("doi")).translate(_NO_MARKUP)),
         "url": re.sub(r"\\url|[\\{}]", "", first("url")),
     }
     eprint = first("eprint") if first("eprinttype").lower() in ("pubmed", "pmid") else None
     pmid = first("pmid", "pubmed_id", "pubmed-id") or eprint or noted_pmid(own.get("note"))
-    return with_pmid(Draft(paper, label=key, may_be_blank=True), pmid)
+    return Draft(paper | {"pmid": pmid}, label=key, may_be_blank=True)
 
 
 def read_bibtex(text: str, name: str) -> Iterator[Entry]:

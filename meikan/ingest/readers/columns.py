@@ -32,8 +32,8 @@ _HEADERS = {
     "note": "extra",
 }
 _WEB_OF_SCIENCE = {
-    "title": "ti", "abstract": "ab", "authors": "af au", "year": "py", "venue": "so", "issn": "sn ei",
-    "doi": "di", "pmid": "pm", "id": "ut",
+    "title": "ti", "abstract": "ab", "authors": "af au", "year": "py ea", "venue": "so", "issn": "sn ei",
+    "doi": "di", "pmid": "pm", "id": "ut", "affiliation": "c1",
 }  # fmt: skip
 _KAKEN = {
     "id": "研究課題領域番号",
@@ -44,6 +44,7 @@ _KAKEN = {
 _NUMBERED_AUTHOR = re.compile(
     r"(?:author|著者|著者名|共著者)\d+(?:name)?|第\d+著者|筆頭著者|共著者|coauthors"
 )
+_REMARK = re.compile(r"[(（\[【].*[)）\]】]\W*$")
 _CONTENT = {"title", "abstract", "text", "file"}
 _FIELDS_BY_HEADER = {header: field for field, headers in _HEADERS.items() for header in headers.split()}
 
@@ -54,6 +55,8 @@ class Layout(NamedTuple):
     columns: dict[str, list[int]]
     source: str | None
     joined: set[str]
+    inverted: bool
+    """Names are written `Family, Given`."""
 
     @property
     def strength(self) -> int:
@@ -66,9 +69,15 @@ def _dialect(names: Sequence[str]) -> tuple[str | None, dict[str, str]]:
         # These tags replace the usual headers: here, ID holds keywords.
         return "wos", _WEB_OF_SCIENCE
     if "utuniquewosid" in names:
-        return "wos", _HEADERS | {"id": "utuniquewosid", "affiliation": ""}
+        return "wos", _HEADERS | {
+            "id": "utuniquewosid",
+            "affiliation": "addresses",
+            "date": "earlyaccessdate",
+        }
     if "eid" in names and "sourcetitle" in names:
         return "scopus", _HEADERS | {"id": "eid", "affiliation": "authorswithaffiliations"}
+    if "pmid" in names and "journalbook" in names:
+        return "pubmed", _HEADERS | {"id": "pmid"}
     if "研究代表者" in names:
         return "kaken", _HEADERS | {field: f"{own} {_HEADERS[field]}" for field, own in _KAKEN.items()}
     return None, _HEADERS
@@ -76,10 +85,15 @@ def _dialect(names: Sequence[str]) -> tuple[str | None, dict[str, str]]:
 
 def _name(header: str) -> str:
     """A remark such as "(required)" after a usual header is passed over."""
-    name, bare = squash(header), squash(re.split("[(（]", header)[0])
-    return (
-        bare if name not in _FIELDS_BY_HEADER and _FIELDS_BY_HEADER.get(bare) and "研究" not in name else name
-    )
+    name = squash(header)
+    if name in _FIELDS_BY_HEADER or "研究" in name or _NUMBERED_AUTHOR.fullmatch(name):
+        return name
+    bare = squash(_REMARK.sub("", header))
+    return bare if bare in _FIELDS_BY_HEADER else name
+
+
+def is_usual(header: str) -> bool:
+    return len(header) < 40 and _name(header) in _FIELDS_BY_HEADER
 
 
 def layout_of(header: Sequence[str], chosen: Mapping[str, str]) -> Layout:
@@ -92,23 +106,25 @@ def layout_of(header: Sequence[str], chosen: Mapping[str, str]) -> Layout:
         for field, name in chosen.items()
     }
     taken = {place for places in own.values() for place in places}
+    # "Title" goes before "Title (English)".
+    order = sorted(range(len(names)), key=lambda place: names[place] != squash(header[place][:100]))
     columns = {
         field: [
             place
             for spelling in headers.split()
             if spelling in names
-            for place, name in enumerate(names)
-            if name == spelling and place not in taken
+            for place in order
+            if names[place] == spelling and place not in taken
         ]
         for field, headers in spellings.items()
     }
     if numbered := [place for place, name in enumerate(names) if _NUMBERED_AUTHOR.fullmatch(name)]:
         columns["authors"] = sorted(columns["authors"][:1] + numbered)
     columns |= own | ({"date": []} if "year" in own else {})
-    if (numbered and "authors" not in own) or len({names[p] for p in columns["authors"]}) < len(
-        columns["authors"]
-    ):
+    repeated = len({squash(header[place]) for place in columns["authors"]}) < len(columns["authors"])
+    if repeated or (numbered and "authors" not in own):
         joined.add("authors")
+    inverted = source in ("wos", "scopus") or "abstractnote" in names
     if "id" in own or not columns["id"]:
         source = source if source == "kaken" and "id" not in own else None
-    return Layout({field: places for field, places in columns.items() if places}, source, joined)
+    return Layout({field: places for field, places in columns.items() if places}, source, joined, inverted)

@@ -30,9 +30,11 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"{name}: not text in {encoding} ({error}); check --encoding") from error
-    found = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"]).best()
+    found = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
+    ).best()
     if found is None:
-        raise InputError(f"{name}: not text in UTF-8, UTF-16, Shift_JIS or Windows-1252; save it as UTF-8")
+        raise InputError(f"{name}: cannot tell the encoding of the text; save it as UTF-8")
     if not found.encoding.startswith("utf"):
         log.info("%s: read as %s", name, found.encoding)
     return str(found).removeprefix("\ufeff")
@@ -56,16 +58,47 @@ def first_rows(text: str, separator: str, count: int) -> list[Row]:
     return list(islice(_rows(text[:_TOP_CHARACTERS], separator, ""), count))
 
 
+def _has_swallowed_rows(row: Row) -> bool:
+    """Whether a cell runs over a line break, and holds a whole row's worth of tabs."""
+    _, cells = row
+    return any("\n" in cell and cell.count("\t") == len(cells) - 1 > 1 for cell in cells)
+
+
 def strict_rows(text: str, separator: str, name: str) -> Iterator[Row]:
     """The rows that are not blank. A stray quotation mark is refused, since it would swallow later rows."""
     if separator == "\t":
         with suppress(InputError):
-            return iter(list(_rows(text, separator, name, strict=True)))
+            rows = list(_rows(text, separator, name, strict=True))
+            if not any(map(_has_swallowed_rows, rows)):
+                return iter(rows)
         # Web of Science quotes nothing, so its titles may start with a quotation mark.
         literal = list(_rows(text, separator, name, quoting=csv.QUOTE_NONE))
         if not any(cells[0].startswith('"') for _, cells in literal[:1]):
             return iter(literal)
     return _rows(text, separator, name, strict=True)
+
+
+def checked_rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """As `strict_rows`, but a row with a stray quotation mark comes as None, and reading goes on below it."""
+    if separator == "\t":
+        with suppress(InputError):
+            yield from list(strict_rows(text, separator, ""))
+            return
+    lines = io.StringIO(text, newline="")
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1
+    while (start := lines.tell()) < len(text):
+        before = reader.line_num
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except csv.Error:
+            yield line, None
+            lines.seek(start)
+            lines.readline()
+            line += 1
+        else:
+            if any(cells):
+                yield line, cells
+            line += reader.line_num - before
 
 
 def find_table(text: str, name: str, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row] | None:

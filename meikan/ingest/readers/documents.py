@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from meikan.errors import InputError
 from meikan.ingest.readers.delimited import decode
-from meikan.ingest.sources import MAX_RECORD_BYTES, Source, open_source, read_whole
+from meikan.ingest.sources import MAX_RECORD_BYTES, Source, open_source, read_whole, too_large
 from meikan.text.normalize import JAPANESE
 
 MAX_PAGES = 2_000
@@ -15,6 +15,8 @@ MAX_PAGES = 2_000
 _SUFFIX = re.compile(r"(?i)\.(?:pdf|txt)(?:\.(?:gz|bz2|xz))?$")
 _WIDE = f"[{JAPANESE}、。，．]"
 _JAPANESE_BREAK = re.compile(f"(?<={_WIDE}) ?\n ?(?={_WIDE})")
+# PDFium takes the gaps in a loosely set line for spaces.
+_SPREAD = re.compile(f"{_WIDE}(?: {_WIDE}){{2,}}")
 # PDFium marks a hyphen at the end of a line with U+FFFE or U+0002.
 _UNPRINTED = re.compile("[\0-\x08\x0e-\x1f\r\ufffe\uffff\ud800-\udfff]")
 _PDFIUM = threading.Lock()
@@ -31,6 +33,11 @@ def is_pdf(head: bytes) -> bool:
     return head[:1024].lstrip().startswith(b"%PDF-")
 
 
+def tidy_page_text(text: str) -> str:
+    closed = _SPREAD.sub(lambda found: found[0].replace(" ", ""), _UNPRINTED.sub("", text))
+    return _JAPANESE_BREAK.sub("", closed)
+
+
 def pdf_text(data: bytes, name: str) -> str:
     import pypdfium2
 
@@ -43,10 +50,10 @@ def pdf_text(data: bytes, name: str) -> str:
                 with closing(page), closing(page.get_textpage()) as text:
                     pages.append(text.get_text_range())
                 if (size := size + len(pages[-1])) > MAX_RECORD_BYTES:
-                    break
+                    raise InputError(f"{name}: {too_large()}")
     except pypdfium2.PdfiumError as error:
         raise InputError(f"{name}: the PDF is damaged or needs a password: {error}") from error
-    whole = _JAPANESE_BREAK.sub("", _UNPRINTED.sub("", "\n".join(pages)))
+    whole = tidy_page_text("\n".join(pages))
     if not whole.strip():
         raise InputError(f"{name}: the PDF holds no text; if it is a scan, run OCR on it first")
     return whole

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from meikan.errors import InputError
 from meikan.records import Paper, parse_issn, parse_year
 
-_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?=(?:[01]\d[0-3]\d)?(?!\d))")
 _ISSN = re.compile(r"(?<![\d-])\d{4}[- ]?\d{3}[\dXx](?![\d-])")
 _UNDATED = re.compile(r"(?i)n\.? ?d\.?|in press|to appear|forthcoming|submitted|accepted|印刷中")
-_PMID = re.compile(r"(?i)(?:pmid:? ?|https?://\S+/)?([1-9]\d{0,8})(?:\.0)?/?")
+_INLINE_TAG = re.compile(r"(?i)</?(?:i|b|em|strong|italic|bold|su[bp]|inf|scp?|span(?: [^<>]*)?)>")
 
 
 class File(NamedTuple):
@@ -55,9 +55,13 @@ def entry(where: str, parse: Callable[..., Draft], *arguments: object) -> Entry:
         return Entry(where, error)
 
 
+def is_undated(date: str) -> bool:
+    return _UNDATED.fullmatch(date) is not None
+
+
 def first_year(date: str | None) -> int | None:
     """A date may span years ("1998 Dec-1999 Jan"); a paper is filed under the first."""
-    if not date or _UNDATED.fullmatch(date):
+    if not date or is_undated(date):
         return None
     found = _YEAR.search(date)
     return parse_year(found[0] if found else date)
@@ -69,12 +73,9 @@ def first_issn(text: str | None) -> str | None:
     return parse_issn(found[0]) if found else None
 
 
-def with_pmid(draft: Draft, pmid: str | None) -> Draft:
-    if not pmid:
-        return draft
-    if not (found := _PMID.fullmatch(pmid)):
-        raise InputError(f'a PMID must be a number, got "{pmid[:60]}"')
-    return draft._replace(fields=draft.fields | {"id": found[1]}, source="pubmed")
+def without_tags(text: str | None) -> str | None:
+    """Publishers' italics and subscripts reach reference managers as HTML tags."""
+    return text and _INLINE_TAG.sub("", text)
 
 
 def noted_pmid(note: str | None) -> str | None:

@@ -31,6 +31,7 @@ _PREFACE = r"\s*+(?:%[^\n]*+\s*+)*+(?:[^\n]++\s*+(?:%[^\n]*+\s*+)*+){0,8}?"
 _RIS = re.compile(_PREFACE + r"TY {1,2}- ")
 _MEDLINE = re.compile(_PREFACE + r"PMID- ")
 _BIBTEX = re.compile(_PREFACE + r"@\s*\w+\s*[{(]")
+_UNREAD_EXPORT = re.compile(r"\s*(?:FN .*\s+VR 1|%0 [A-Z].*\s+%[A-Z] )")
 _BIBTEX_ENTRY = re.compile(r"^@\w+\s*[{(][^\s,]+,\s*\w+\s*=", re.MULTILINE)
 
 
@@ -52,6 +53,10 @@ def _read_text(file: File, head: str) -> Iterator[Entry]:
     if _OTHER_XML.match(head) and not is_text_file:
         raise UnknownFormatError(
             f"{file.name}: HTML, or XML that is neither the ACL Anthology's nor PubMed's"
+        )
+    if _UNREAD_EXPORT.match(head):
+        raise UnknownFormatError(
+            f"{file.name}: the tagged text of Web of Science or EndNote; export it as RIS or as a table"
         )
     if head.count("\0") > 8:
         raise UnknownFormatError(f"{file.name}: not text, or UTF-16 without its mark; save it as UTF-8")

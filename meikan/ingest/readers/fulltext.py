@@ -21,6 +21,13 @@ def _shared_folders(document: Source, listing: Source) -> int:
     return next((depth for depth, (a, b) in enumerate([*pairs, ("", "/")]) if a != b), 0)
 
 
+def _names(draft: Draft) -> list[str]:
+    names = [str(name) for name in (draft.fields.get("id"), draft.label, draft.fields.get("pmid")) if name]
+    # A programme adds marks to its numbers, as in Q1-23J, which its links to the PDFs lack.
+    linked = stem_of(str(draft.fields.get("url")))
+    return [*names, linked] if linked and any(name.startswith(linked) for name in names) else names
+
+
 class FullTexts:
     def __init__(self, documents: Iterable[Source]) -> None:
         self._by_stem: dict[str, list[Source]] = defaultdict(list)
@@ -36,8 +43,7 @@ class FullTexts:
         if draft.file:
             found: Source | None = self._named(draft.file, listing)
         elif self._by_stem:
-            names = filter(None, (draft.fields.get("id"), draft.label))
-            found = next(filter(None, (self._nearest(str(name), listing) for name in names)), None)
+            found = next(filter(None, (self._nearest(name, listing) for name in _names(draft))), None)
         else:
             return None
         if found:

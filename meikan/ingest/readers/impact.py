@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from meikan.errors import InputError, located
 from meikan.ingest.readers.delimited import decode, find_table
-from meikan.ingest.sources import Source, open_source
+from meikan.ingest.sources import Source, open_source, read_whole
 from meikan.records import clean_label, parse_issn, parse_year
 from meikan.text.normalize import squash
 
@@ -67,7 +67,7 @@ def _value(cell: str) -> float | None:
 def read_impact_factors(source: Source, year: int | None) -> Iterator[ImpactFactor]:
     """`year` serves for rows that have none."""
     with open_source(source) as stream:
-        rows = find_table(decode(stream.read(), source.name), source.name, _is_header)
+        rows = find_table(decode(read_whole(stream, source.name), source.name), source.name, _is_header)
     if rows is None:
         raise InputError(
             f"{source.name}: expected SCImago's CSV, or the header venue,issn,year,impact_factor"
@@ -84,6 +84,8 @@ def read_impact_factors(source: Source, year: int | None) -> Iterator[ImpactFact
                 raise InputError(
                     "more cells than headers; put quotes around a name or number that has a comma"
                 )
+            if len(cells) < len(header) and any("\n" in cell for cell in cells):
+                raise InputError("a quotation mark is left open")
             cell = {field: cells[column] if column < len(cells) else "" for field, column in columns.items()}
             venue, issns = clean_label("venue", cell.get("venue")), _issns(cell.get("issn", ""))
             if not (venue or issns):

@@ -8,14 +8,19 @@ from typing import Any
 
 from meikan.errors import InputError
 from meikan.ingest.readers.documents import stem_of
-from meikan.ingest.readers.entries import Draft, Entry, File, entry, first_issn, paper_fields
+from meikan.ingest.readers.entries import Draft, Entry, File, entry, first_issn, paper_fields, without_tags
 from meikan.ingest.readers.openalex import is_work, work_draft
 from meikan.ingest.sources import MAX_RECORD_BYTES, read_whole, too_large
+from meikan.text.authors import split_authors
 from meikan.text.names import join_name
+
+MAX_DEPTH = 256
+"""As for XML, whose limit is libxml2's."""
 
 # Python writes a data frame's missing values as NaN.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _SPACE = re.compile(r"[\s\ufeff]*")
+_TOO_DEEP = f"the record is nested over {MAX_DEPTH} deep, which is the limit"
 _LISTS = ("results", "papers", "items", "records", "data")
 
 
@@ -28,7 +33,7 @@ def _from_csl(values: dict[str, Any]) -> dict[str, Any]:
     try:
         issued = values.get("issued") or {}
         return values | {
-            "title": first(values.get("title")),
+            "title": without_tags(first(values.get("title"))),
             "authors": [
                 join_name(name.get("given", ""), name.get("family", "")) or name.get("literal", "")
                 for name in values.get("author", ())
@@ -41,15 +46,28 @@ def _from_csl(values: dict[str, Any]) -> dict[str, Any]:
         raise InputError(f"not shaped like CSL JSON ({error})") from error
 
 
+def _too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if not (nested := [item for item in level if isinstance(item, dict | list)]):
+            return False
+        level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+    return True
+
+
 def _draft(value: object, columns: Mapping[str, str]) -> Draft:
     if not isinstance(value, dict):
         raise InputError("each record must be a JSON object")
+    if _too_deep(value):
+        raise InputError(_TOO_DEEP)
     if is_work(value):
         return work_draft(value)
     values = {key.strip().lower(): item for key, item in value.items()}
     if "authors" not in values and (isinstance(values.get("issued"), dict) or "container-title" in values):
         values = _from_csl(values)
     values |= {field: values.get(key.lower()) for field, key in columns.items()}
+    if isinstance(values.get("authors"), str):
+        values["authors"] = split_authors(values["authors"])
     file = values.get("file")
     return Draft(paper_fields(values), file=file if isinstance(file, str) and stem_of(file) else None)
 
@@ -71,7 +89,9 @@ def _is_titled(item: object) -> bool:
 
 
 def _cause(error: Exception) -> str:
-    return f"not valid JSON ({getattr(error, 'msg', 'nested too deeply, or a number is too long')})"
+    if isinstance(error, RecursionError):
+        return _TOO_DEEP
+    return f"not valid JSON ({getattr(error, 'msg', 'a number is too long')})"
 
 
 def read_jsonl(file: File) -> Iterator[Entry]:
@@ -88,7 +108,8 @@ def read_jsonl(file: File) -> Iterator[Entry]:
             try:
                 value = _DECODER.decode(line.removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
-                yield Entry(where, InputError(f"{_cause(error)}; each line must be one whole object"))
+                advice = "; each line must be one whole object" if isinstance(error, ValueError) else ""
+                yield Entry(where, InputError(_cause(error) + advice))
             else:
                 yield from _entries(value, where, file.columns)
 

@@ -8,6 +8,7 @@ from pylatexenc.latex2text import LatexNodes2Text
 
 from meikan.errors import InputError
 
+_MAX_CHARACTERS = 50_000
 # Exports leave these unescaped, and a bare % would hide the rest of the field.
 _LITERAL = re.compile(r"(?<!\\)[%&#]")
 _DOLLAR = re.compile(r"(?<!\\)\$")
@@ -34,6 +35,8 @@ _CONVERTER = _Converter()
 def plain_text(latex: str) -> str:
     if not _MARKUP.search(latex):
         return " ".join(re.sub("[{}]", "", latex).split())
+    if len(latex) > _MAX_CHARACTERS:
+        raise InputError(f"a field with LaTeX is over {_MAX_CHARACTERS:,} characters, which is the limit")
     escaped = _BOXES.sub("", _LITERAL.sub(r"\\\g<0>", latex))
     if len(_DOLLAR.findall(escaped)) % 2:
         escaped = _DOLLAR.sub(r"\\$", escaped)

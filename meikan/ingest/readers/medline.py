@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from meikan.errors import InputError
-from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, with_pmid
-from meikan.ingest.readers.pubmed import best_title, pubmed_url
-from meikan.records import Author, parse_orcid
+from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year
+from meikan.ingest.readers.pubmed import NAME_SUFFIX, best_title, pubmed_url, short_name
+from meikan.records import Author, parse_doi, parse_orcid
 from meikan.text.names import display_name
 
 _TAG = re.compile(r"(?=.{4}-)([A-Z]{2,4}) *-(?: (.*))?")
@@ -32,7 +32,7 @@ def _authors(fields: list[tuple[str, str]]) -> list[Author]:
     in_author = False
     for tag, value in fields:
         if tag == name_tag:
-            name = value if tag == "FAU" else re.sub(r" (?=[A-Z]+(?: Jr)?$)", ", ", value)
+            name = re.sub(f"{NAME_SUFFIX}$", "", value) if tag == "FAU" else short_name(value) or value
             authors.append(Author(display_name(name)))
             in_author = True
         elif in_author and tag == "AUID" and (orcid := parse_orcid(value.removeprefix("ORCID:").strip())):
@@ -51,16 +51,18 @@ def _draft(lines: list[str]) -> Draft:
         raise InputError("a record lacks its PMID")
     dois = (value for tag, value in fields if tag in ("AID", "LID") and value.endswith("[doi]"))
     paper = {
+        "id": first["PMID"],
+        "pmid": first["PMID"],
         "title": best_title(first.get("TI", ""), first.get("TT", "")) or first.get("BTI"),
         "abstract": first.get("AB") or first.get("OAB"),
         "authors": _authors(fields),
         "year": first_year(first.get("DP")),
         "venue": first.get("JT") or first.get("TA") or first.get("CTI") or first.get("BTI"),
         "issn": first_issn(first.get("IS")),
-        "doi": next(dois, "").removesuffix("[doi]"),
+        "doi": parse_doi(next(dois, "").removesuffix("[doi]")),
         "url": pubmed_url(first["PMID"]),
     }
-    return with_pmid(Draft(paper, may_be_blank=True), first["PMID"])
+    return Draft(paper, "pubmed", may_be_blank=True)
 
 
 def read_medline(text: str, name: str) -> Iterator[Entry]:

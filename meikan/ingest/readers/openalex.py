@@ -3,8 +3,8 @@
 from typing import Any
 
 from meikan.errors import InputError
-from meikan.ingest.readers.entries import Draft, first_issn, first_year
-from meikan.records import Author, parse_orcid
+from meikan.ingest.readers.entries import Draft, first_issn, first_year, without_tags
+from meikan.records import Author, parse_doi, parse_orcid, parse_pmid
 
 # OpenAlex gives these ids to every author whom it has not identified or has deleted.
 _NOBODY = ("A9999999999", "A5317838346")
@@ -42,15 +42,17 @@ def _draft(work: dict[str, Any]) -> Draft:
     words = sorted((int(place), word) for word, places in index.items() for place in places)
     location = work.get("primary_location") or {}
     venue = location.get("source") or work.get("host_venue") or {}
+    ids = work.get("ids") or {}
     fields = {
         "id": _short(work.get("id")),
-        "title": work.get("title") or work.get("display_name"),
+        "title": without_tags(work.get("title") or work.get("display_name")),
         "abstract": " ".join(word for _, word in words) or work.get("abstract"),
         "authors": list(filter(None, map(_author, work.get("authorships") or ()))),
         "year": work.get("publication_year") or first_year(work.get("publication_date")),
         "venue": venue.get("display_name") or location.get("raw_source_name"),
         "issn": first_issn(venue.get("issn_l")),
-        "doi": work.get("doi"),
+        "doi": parse_doi(work.get("doi") or ids.get("doi")),
+        "pmid": parse_pmid(ids.get("pmid")),
         "url": location.get("landing_page_url") or work.get("id"),
     }
     return Draft(fields, "openalex", may_be_blank=True)

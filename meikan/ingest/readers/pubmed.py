@@ -7,8 +7,13 @@ from collections.abc import Iterator
 from meikan.errors import InputError
 from meikan.ingest.readers.entries import Deletion, Draft, Entry, File, entry, first_year
 from meikan.ingest.readers.xml import Element, elements, text_of
-from meikan.records import Author, parse_issn, parse_orcid
+from meikan.records import Author, parse_doi, parse_issn, parse_orcid
 from meikan.text.names import join_name
+
+NAME_SUFFIX = r"(?: (?:Jr|Sr|II|III|IV|\d(?:st|nd|rd|th)))"
+"""The XML keeps a suffix apart from the name, so the other formats drop it too."""
+
+_DOI_PATHS = ("*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']")
 
 
 def pubmed_url(pmid: str) -> str:
@@ -20,6 +25,19 @@ def best_title(english: str, vernacular: str) -> str:
     if not english.strip("[]. ") or english.lower().startswith("[not available]"):
         return html.unescape(vernacular) or english.strip("[]. ")
     return re.sub(r"^\[((?:[^][]|\[[^][]*\])*)\]\.?$", r"\1", english)
+
+
+def short_name(name: str) -> str | None:
+    """`Quill AB Jr` as `Quill, AB`, or None if it is not in PubMed's short form."""
+    found = re.fullmatch(rf"(.+?) ([^\W\d_]{{1,4}}){NAME_SUFFIX}?", name)
+    return f"{found[1]}, {found[2]}" if found and found[2].isupper() else None
+
+
+def listed_authors(cell: str) -> list[Author]:
+    """The people in a cell of PubMed's CSV. Semicolons set consortia apart, whose names may hold commas."""
+    groups = [[name.strip() for name in part.split(",")] for part in cell.removesuffix(".").split(";")]
+    people = (name for names in groups if any(map(short_name, names)) for name in names)
+    return [Author(short_name(name) or name) for name in people if name and name != "et al"]
 
 
 def _first(element: Element, *paths: str) -> str:
@@ -50,12 +68,13 @@ def _draft(element: Element) -> Draft:
     parts = work.findall("Abstract/AbstractText") or element.findall("*/OtherAbstract[1]/AbstractText")
     fields = {
         "id": pmid,
+        "pmid": pmid,
         "title": title or text_of(work, "Book/BookTitle"),
         "abstract": " ".join(map(text_of, parts)),
         "year": first_year(_first(work, ".//PubDate/Year", ".//PubDate/MedlineDate", "ArticleDate/Year")),
         "venue": _first(work, "Journal/Title", "Book/CollectionTitle", "Book/BookTitle"),
         "issn": parse_issn(_first(element, ".//Journal/ISSN", ".//ISSNLinking")),
-        "doi": _first(element, "*/ArticleIdList/ArticleId[@IdType='doi']", ".//ELocationID[@EIdType='doi']"),
+        "doi": parse_doi(_first(element, *_DOI_PATHS)),
         "url": pubmed_url(pmid),
         "authors": list(_authors(work)),
     }

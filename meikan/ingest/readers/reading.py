@@ -3,6 +3,8 @@
 import hashlib
 import logging
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Unpack
@@ -15,7 +17,7 @@ from meikan.ingest.readers.fulltext import FullTexts
 from meikan.ingest.sources import MAX_RECORD_BYTES, Source, expand, open_source, too_large
 from meikan.options import COLUMN_FIELDS, ReadOptions
 from meikan.progress import Advance, ignore
-from meikan.records import Paper, Record, clean_label, parse_year
+from meikan.records import Paper, Record, clean_label, parse_doi, parse_pmid, parse_year
 from meikan.results import Skipped
 from meikan.text.names import name_key
 from meikan.text.normalize import squash
@@ -26,16 +28,47 @@ Input = str | os.PathLike[str] | Paper | Iterable[Paper]
 """A file, a folder, a URL, "-" for standard input, or papers."""
 
 _CONTENT = ("title", "abstract", "text")
+_DOI_LINK = re.compile(r"https?://(?:dx\.)?doi\.org/")
 
 
 def _changed(paper: Paper, **fields: Any) -> Paper:
     return Paper(**vars(paper) | fields)
 
 
+def _with_linked_ids(fields: dict[str, Any]) -> dict[str, Any]:
+    """A reference manager may hold a DOI or a PMID only as the paper's link."""
+    url = fields.get("url")
+    if not (isinstance(url, str) and url.startswith("http")):
+        return fields
+    return fields | {
+        "doi": fields.get("doi") or (parse_doi(url) if _DOI_LINK.match(url) else None),
+        "pmid": fields.get("pmid") or (parse_pmid(url) if "pubmed" in url else None),
+    }
+
+
 def _fingerprint(paper: Paper) -> str:
     author = name_key(paper.authors[0].name) if paper.authors else ""
     content = f"{squash(paper.title or paper.abstract or paper.text or '')} {paper.year} {author}"
     return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def _mark(record: Record) -> str | None:
+    return None if record.paper.id else record.paper.doi or record.paper.pmid or record.label
+
+
+def _told_apart(records: Iterator[Record]) -> Iterator[Record]:
+    """Two editorials of one year share a title and an author, so they need ids to stay two papers."""
+    for first in records:
+        if not _mark(first):
+            yield first
+            continue
+        rest = [(record, _mark(record), _fingerprint(record.paper)) for record in (first, *records)]
+        sharing = Counter(key for _, key in {(mark, key) for _, mark, key in rest if mark})
+        for record, mark, fingerprint in rest:
+            if mark and sharing[fingerprint] > 1:
+                yield record._replace(paper=_changed(record.paper, id=f"{mark[:200]}#{fingerprint}"))
+            else:
+                yield record
 
 
 class Reading:
@@ -76,7 +109,7 @@ class Reading:
             for source in sources:
                 if source in documents:
                     continue
-                for record in self._file(source, texts, advance):
+                for record in _told_apart(self._file(source, texts, advance)):
                     count += 1
                     yield record
             for number, paper in enumerate([given] if isinstance(given, Paper) else given, 1):
@@ -113,7 +146,6 @@ class Reading:
         self.skipped.append(Skipped(where, cause))
 
     def _file(self, source: Source, texts: FullTexts, advance: Advance) -> Iterator[Record]:
-        marks: dict[str, str | None] = {}
         count = with_authors = 0
         for found in self._entries(source, advance):
             if isinstance(found, Deletion):
@@ -121,7 +153,7 @@ class Reading:
             elif record := self._record(found, source, texts):
                 self.deletions.discard((record.source or "", record.paper.id or ""))
                 count, with_authors = count + 1, with_authors + bool(record.paper.authors)
-                yield self._told_apart(record, marks)
+                yield record
         if count and not with_authors and not source.name.endswith((".xml", ".xml.gz")):
             self.authorless.append(source.name)
 
@@ -132,6 +164,8 @@ class Reading:
                 for found in read_file(File(stream, source.name, self._columns, self._encoding)):
                     started = True
                     yield found
+            if not started and not source.in_folder:
+                log.warning("%s holds no papers", source.name)
         except (InputError, UnicodeError) as error:
             place, _, cause = str(error).removeprefix(source.name).partition(": ")
             if isinstance(error, UnicodeError):
@@ -147,7 +181,7 @@ class Reading:
             self._leave_out(where, str(draft), harmless=isinstance(draft, UnknownFormatError))
             return None
         try:
-            fields = draft.fields
+            fields = _with_linked_ids(draft.fields)
             if document := texts.take(draft, listing):
                 fields = fields | {"text": read_document(document, self._encoding)}
             if draft.may_be_blank and not any(map(fields.get, _CONTENT)):
@@ -164,16 +198,6 @@ class Reading:
     def _filled(self, paper: Paper) -> Paper:
         gaps = {field: value for field, value in self._gaps.items() if getattr(paper, field) is None}
         return _changed(paper, **gaps) if gaps else paper
-
-    def _told_apart(self, record: Record, marks: dict[str, str | None]) -> Record:
-        """Two editorials of one year share a title and an author, so the later one needs an id."""
-        mark = record.paper.doi or record.label
-        if record.paper.id or not mark:
-            return record
-        fingerprint = _fingerprint(record.paper)
-        if marks.setdefault(fingerprint, mark) == mark:
-            return record
-        return record._replace(paper=_changed(record.paper, id=f"{mark[:200]}#{fingerprint}"))
 
     def _own_paper(self, document: Source, has_lists: bool) -> Record | None:
         if has_lists and document.in_folder and not document.name.lower().endswith(".pdf"):

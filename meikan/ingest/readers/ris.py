@@ -7,8 +7,17 @@ from collections.abc import Iterator
 import rispy
 
 from meikan.errors import InputError
-from meikan.ingest.readers.entries import Draft, Entry, entry, first_issn, first_year, noted_pmid, with_pmid
-from meikan.text.authors import initials_after_comma
+from meikan.ingest.readers.entries import (
+    Draft,
+    Entry,
+    entry,
+    first_issn,
+    first_year,
+    noted_pmid,
+    without_tags,
+)
+from meikan.records import parse_doi
+from meikan.text.authors import initials_after_comma, is_nobody
 
 _TAG = re.compile(r"\s*([A-Z][A-Z0-9]) {1,2}-(?: (.*))?")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "pubmed": "AN", "medline": "AN", "nlm": "AN"}
@@ -35,21 +44,22 @@ def _draft(lines: list[str]) -> Draft:
         return next(filter(None, (" ".join(tags[name]).strip() for name in names)), "")
 
     names = [name.strip() for value in tags["AU"] or tags["A1"] for name in value.split(";")]
+    links = (value for name in ("L2", "L3", "M3") for value in tags[name])
     fields = {
-        "title": joined("TI", "T1", "CT", "BT"),
-        "abstract": joined("AB", "N2"),
-        "authors": [name for each in names for name in initials_after_comma([each])],
+        "title": without_tags(joined("TI", "T1", "CT", "BT")),
+        "abstract": without_tags(joined("AB", "N2")),
+        "authors": [name for each in names if not is_nobody(each) for name in initials_after_comma([each])],
         "year": first_year(first("PY", "Y1", "DA").strip("/")),
         "venue": first("JF", "T2", "JO", "JA", "J2") or (first("BT") if first("TI", "T1") else None),
         "issn": first_issn(" ; ".join(tags["SN"])),
-        "doi": first("DO"),
+        "doi": parse_doi(first("DO", "DI")) or next(filter(None, map(parse_doi, links)), None),
         "url": first("UR"),
     }
     # Each database puts the PMID in a tag that means something else in the others.
     database = joined("DB", "DP").lower()
     numbers = (first(tag) for name, tag in _PMID_TAGS.items() if name in database)
     pmid = first("PM") or next(filter(str.isdecimal, numbers), None) or noted_pmid(joined("N1"))
-    return with_pmid(Draft(fields, label=first("ID") or None), pmid)
+    return Draft(fields | {"pmid": pmid}, label=first("ID") or None)
 
 
 def read_ris(text: str, name: str) -> Iterator[Entry]:

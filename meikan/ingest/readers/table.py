@@ -1,98 +1,27 @@
-"""Papers in the rows of a table, whether it came from text or from a workbook."""
+"""Finding a table's header and going through its rows, whether they came from text or from a workbook."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import islice
+from itertools import chain, dropwhile, islice
 
 from meikan.errors import InputError
-from meikan.ingest.readers.columns import Layout, layout_of
-from meikan.ingest.readers.delimited import ROWS_ABOVE_HEADER, SEPARATORS, Row, first_rows, strict_rows
-from meikan.ingest.readers.entries import (
-    Draft,
-    Entry,
-    UnknownFormatError,
-    entry,
-    first_issn,
-    first_year,
-    noted_pmid,
-    paper_fields,
-    with_pmid,
-)
-from meikan.records import Author
-from meikan.text.authors import split_authors
+from meikan.ingest.readers.cells import row_draft
+from meikan.ingest.readers.columns import Layout, is_usual, layout_of
+from meikan.ingest.readers.delimited import ROWS_ABOVE_HEADER, SEPARATORS, Row, checked_rows, first_rows
+from meikan.ingest.readers.entries import Entry, UnknownFormatError, entry
+from meikan.text.authors import are_inverted
 from meikan.text.normalize import squash
 
 log = logging.getLogger(__name__)
 
-_MISSING = re.compile(r"(?i)[-–—―]|#?n/a|na|nan|null|none|\\N|なし|\[no abstract available\]")
-_EXCEL_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|DIV/0!|NUM!)")
-_KAKEN_MEMBER = re.compile(r"([^,]*?)(,.*?)?(?:\((\d{8})\))?")
-
-
-def _kaken_member(line: str) -> Author:
-    """`山森 花子 墨大学, 文学部, 教授 (10000001)`: only a space parts the name from the institution."""
-    found = _KAKEN_MEMBER.fullmatch(" ".join(line.split()))
-    assert found
-    words = found[1].split()
-    most = len(words) - 1 if found[2] or len(words) > 2 else len(words)
-    length = max(1, min(most, max(2, sum(word.isascii() for word in words[:3]))))
-    return Author(" ".join(words[:length]), found[3], affiliation=" ".join(words[length:]) + (found[2] or ""))
-
-
-def _authors(cells: Sequence[str], affiliation: str, source: str | None) -> list[Author]:
-    if source == "kaken":
-        return [_kaken_member(line) for cell in cells for line in re.split("[\r\n;]", cell) if line.strip()]
-    authors = [author for cell in cells for author in split_authors(cell)]
-    places = [place.strip() for place in re.split("[;；]", affiliation)]
-    if source == "scopus":
-        places = [place.partition("., ")[2] for place in places]
-    elif len(places) == 1 and not re.search("[,，、]", affiliation if len(authors) > 1 else ""):
-        places *= len(authors)
-    if len(places) != len(authors):
-        return authors
-    return [replace(a, affiliation=a.affiliation or place) for a, place in zip(authors, places, strict=True)]
-
-
-def _issn(cell: str) -> str | None:
-    # A spreadsheet takes 00079235 for a number, and drops its zeros.
-    return first_issn(cell.zfill(8) if len(cell) > 3 else cell) or cell or None
-
-
-def _draft(cells: Sequence[str], header: Sequence[str], layout: Layout) -> Draft:
-    if any(cells[len(header) :]):
-        raise InputError("more cells than headers; put quotes around a cell that holds the separator")
-    if len(cells) == 1 < len(header) - 1:
-        raise InputError(f"one cell under {len(header)} headers; is it a note, or part of the row above?")
-    filled = {
-        field: [
-            value
-            for place in places
-            if (value := cells[place] if place < len(cells) else "")
-            and (field == "title" or not _MISSING.fullmatch(value))
-        ][: None if field in layout.joined else 1]
-        for field, places in layout.columns.items()
-    }
-    cell = {field: "\n".join(values) for field, values in filled.items() if values}
-    if broken := next((field for field, value in cell.items() if _EXCEL_ERROR.fullmatch(value)), None):
-        raise InputError(f"{broken} holds the spreadsheet error {cell[broken]}")
-    authors = _authors(filled.get("authors", []), cell.get("affiliation", ""), layout.source)
-    pmid = cell.get("pmid") or noted_pmid(cell.get("note"))
-    if pmid:
-        # An author id holds within one source, so under "pubmed" it would make a second person.
-        authors = [replace(author, id=None) for author in authors]
-    fields = paper_fields(cell) | {
-        "authors": authors,
-        "year": cell.get("year") or first_year(cell.get("date")),
-        "issn": _issn(cell.get("issn", "")),
-    }
-    label = cell.get("id") or cell.get("label")
-    return with_pmid(Draft(fields, layout.source, label, cell.get("file")), pmid)
+_SAMPLED_ROWS = 200
+_STRAY_QUOTE = (
+    'a quotation mark is left open or stands inside a cell; put the cell in quotes, and write "" in it'
+)
 
 
 def find_header(rows: Sequence[Row], columns: Mapping[str, str]) -> tuple[int, int]:
-    """The strength and the place of the row that looks most like a header."""
+    """How much the best row looks like a header, and the place of the first header."""
     strengths = [layout_of(cells, columns).strength for _, cells in rows]
     # One known word among several lines of prose is no header.
     strengths = [
@@ -100,7 +29,8 @@ def find_header(rows: Sequence[Row], columns: Mapping[str, str]) -> tuple[int, i
         for place, strength in enumerate(strengths)
     ]
     best = max(strengths, default=0)
-    return best, strengths.index(best) if best else 0
+    # A second list further down may have more columns than the first.
+    return best, next((place for place, strength in enumerate(strengths) if strength >= min(best, 2)), 0)
 
 
 def no_header(name: str, rows: Sequence[Row]) -> UnknownFormatError:
@@ -123,15 +53,55 @@ def _check(where: str, header: Sequence[str], layout: Layout, columns: Mapping[s
             raise InputError(f'{where}: two columns are headed "{header[places[0]]}"; rename one')
 
 
-def read_rows(rows: Iterable[Row], place: str, columns: Mapping[str, str]) -> Iterator[Entry]:
+def _is_another_header(cells: Sequence[str], columns: Mapping[str, str]) -> bool:
+    """Lists that were pasted below each other may order their columns differently."""
+    filled = list(filter(None, cells))
+    if not any(map(is_usual, filled[:3])) or any(cell.isdecimal() or len(cell) > 100 for cell in filled):
+        return False
+    layout = layout_of(cells, columns)
+    return "title" in layout.columns and layout.strength > 1
+
+
+def _layout(
+    where: str, header: list[str], below: Iterable[list[str] | None], columns: Mapping[str, str]
+) -> Layout:
+    layout = layout_of(header, columns)
+    _check(where, header, layout, columns)
+    places = layout.columns.get("authors", [])[:1]
+    authors = (row[place] for row in below for place in places if row and place < len(row))
+    return layout._replace(inverted=layout.inverted or are_inverted(authors))
+
+
+def read_rows(
+    rows: Iterable[tuple[int, list[str] | None]], place: str, columns: Mapping[str, str]
+) -> Iterator[Entry]:
     """`rows` starts with the header. `place` is what goes before a row's number."""
     rows = iter(rows)
-    number, header = next(rows)
-    layout = layout_of(header, columns)
-    _check(f"{place} {number}", header, layout, columns)
-    for number, cells in rows:
-        if cells != header:
-            yield entry(f"{place} {number}", _draft, cells, header, layout)
+    number, header = next(rows, (1, None))
+    if header is None:
+        raise InputError(f"{place} {number}: {_STRAY_QUOTE}")
+    top = list(islice(rows, _SAMPLED_ROWS))
+    layout = _layout(f"{place} {number}", header, (cells for _, cells in top), columns)
+    is_adrift = has_warned = False
+    for number, cells in chain(top, rows):
+        where = f"{place} {number}"
+        if cells is None:
+            is_adrift = True
+            yield Entry(where, InputError(_STRAY_QUOTE))
+        elif is_adrift and len(cells) != len(header):
+            yield Entry(where, InputError("it seems to be part of the bad row above"))
+        elif cells == header:
+            is_adrift = False
+        elif _is_another_header(cells, columns):
+            is_adrift, header, layout = False, cells, _layout(where, cells, (), columns)
+        else:
+            is_adrift = False
+            # A first column without a header holds a data frame's row numbers.
+            unheaded = [cell for name, cell in zip(header[1:], cells[1:], strict=False) if cell and not name]
+            if unheaded and not has_warned:
+                has_warned = True
+                log.warning('%s: columns without a header are ignored, such as "%s"', where, unheaded[0][:40])
+            yield entry(where, row_draft, cells, header, layout)
 
 
 def find_separator(text: str, columns: Mapping[str, str]) -> tuple[int, str, list[Row]]:
@@ -146,11 +116,17 @@ def find_separator(text: str, columns: Mapping[str, str]) -> tuple[int, str, lis
     return merit(separator)[0], separator, tops[separator]
 
 
+def warn_of_rows_above(place: str, rows: Sequence[Row]) -> None:
+    """A title or a note is passed over quietly, but a row of many cells may be a paper."""
+    if len(rows) > 3 or any(sum(map(bool, cells)) > 2 for _, cells in rows):
+        log.warning("%s: passed over what stands above the header (rows: %d)", place, len(rows))
+
+
 def read_delimited(text: str, name: str, columns: Mapping[str, str]) -> Iterator[Entry]:
     strength, separator, top = find_separator(text, columns)
     if not strength:
         raise no_header(name, top)
     above = find_header(top, columns)[1]
-    if above > 3:
-        log.warning("%s: passed over the %d rows above the header on line %d", name, above, top[above][0])
-    return read_rows(islice(strict_rows(text, separator, name), above, None), f"{name} line", columns)
+    warn_of_rows_above(name, top[:above])
+    rows = dropwhile(lambda row: row[0] < top[above][0], checked_rows(text, separator))
+    return read_rows(rows, f"{name} line", columns)

@@ -12,10 +12,14 @@ from typing import Any
 from meikan.errors import InputError
 from meikan.ingest.readers.delimited import ROWS_ABOVE_HEADER, Row
 from meikan.ingest.readers.entries import Entry, File, UnknownFormatError
-from meikan.ingest.readers.table import find_header, no_header, read_rows
+from meikan.ingest.readers.table import find_header, no_header, read_rows, warn_of_rows_above
 from meikan.ingest.sources import MAX_WHOLE_BYTES, check_expansion, read_whole
 
 _LAST_ROW = 1_048_576
+_MARGIN = 100
+
+Sheet = tuple[str, bool, list[Row]]
+"""Its title, whether it is visible, and its rows."""
 
 
 def _text(value: object) -> str:
@@ -40,7 +44,7 @@ def _rows(sheet: Any) -> list[Row]:
     return rows
 
 
-def _sheets(data: bytes, name: str) -> list[tuple[str, bool, list[Row]]]:
+def _sheets(data: bytes, name: str) -> list[Sheet]:
     import openpyxl
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -60,23 +64,28 @@ def _sheets(data: bytes, name: str) -> list[tuple[str, bool, list[Row]]]:
         return [(sheet.title, sheet.sheet_state == "visible", _rows(sheet)) for sheet in book.worksheets]
 
 
-def read_xlsx(file: File) -> Iterator[Entry]:
-    data = read_whole(file.stream, file.name)
+def read_sheets(data: bytes, name: str) -> list[Sheet]:
+    """The sheets that are not blank."""
     try:
-        sheets = [sheet for sheet in _sheets(data, file.name) if sheet[2]]
+        return [sheet for sheet in _sheets(data, name) if sheet[2]]
     except InputError:
         raise
     except Exception as error:
         # openpyxl lets through whatever the zip and XML layers raise.
-        raise InputError(f"{file.name}: the workbook or zip archive is damaged: {error}") from error
+        raise InputError(f"{name}: the workbook or zip archive is damaged: {error}") from error
+
+
+def read_xlsx(file: File) -> Iterator[Entry]:
+    sheets = read_sheets(read_whole(file.stream, file.name), file.name)
     headers = [find_header(rows[:ROWS_ABOVE_HEADER], file.columns) for _, _, rows in sheets]
     if not any(strength for strength, _ in headers):
         raise no_header(file.name, list(chain.from_iterable(rows[:5] for _, _, rows in sheets)))
     for (title, visible, rows), (strength, above) in zip(sheets, headers, strict=True):
         place = f'{file.name} sheet "{title}"'
         if visible and strength:
-            width = len(rows[above][1])
+            warn_of_rows_above(place, rows[:above])
             # A cell beyond the headers is a margin note here, and never a shifted column.
+            width = min(max(len(cells) for _, cells in rows[above:]), len(rows[above][1]) + _MARGIN)
             table = ((number, (cells + [""] * width)[:width]) for number, cells in rows[above:])
             yield from read_rows((row for row in table if any(row[1])), f"{place} row", file.columns)
         else:
