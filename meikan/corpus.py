@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace as with_fields
 from itertools import islice
 from numbers import Integral
@@ -16,6 +16,7 @@ from meikan.options import (
     DEFAULT_RANKER,
     DEFAULT_SPLITS,
     MAX_DIMENSIONS,
+    ConflictOptions,
     Filters,
     PaperFilters,
     Person,
@@ -24,7 +25,7 @@ from meikan.options import (
     check_count,
 )
 from meikan.progress import Progress
-from meikan.records import DEFAULT_SOURCE, clean_label
+from meikan.records import DEFAULT_SOURCE, Paper, clean_label
 from meikan.results import (
     IngestReport,
     PaperRanking,
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from meikan.evaluate.authors import AuthorsReport
     from meikan.evaluate.expertise import ExpertiseReport
     from meikan.ingest.job import Input, Preview
+    from meikan.reviewing import Reviewing
     from meikan.storage import Storage
     from meikan.titles import Titles
 
@@ -100,6 +102,13 @@ class Corpus:
         from meikan.curation import Curation
 
         return Curation(self._engine)
+
+    @property
+    def reviewing(self) -> "Reviewing":
+        """Scores, conflicts, assignment and recruiting, for a programme chair."""
+        from meikan.reviewing import Reviewing
+
+        return Reviewing(self._engine)
 
     @property
     def storage(self) -> "Storage":
@@ -189,12 +198,17 @@ class Corpus:
         columns: Mapping[str, str] | None = None,
         encoding: str | None = None,
         skip_bad: bool = False,
+        no_conflicts: bool | ConflictOptions = False,
         **filters: Unpack[Filters],
     ) -> list[PaperRanking]:
-        """Researchers for each paper, in order. The papers are not stored."""
+        """Researchers for each paper, in order. The papers are not stored.
+
+        `no_conflicts` leaves out those who may not review it: True for the usual rules, or a dict of options.
+        """
         from meikan.ingest.job import Reading
         from meikan.query.filters import scope_of
         from meikan.query.search import match
+        from meikan.review.conflicts import barred_for_match
 
         reading, rankings = Reading(inputs, columns=columns, encoding=encoding, skip_bad=skip_bad), []
         with (
@@ -202,11 +216,17 @@ class Corpus:
             self._progress.stage("Matching", reading.size, "B") as advance,
         ):
             scope = scope_of(request.connection, request.snapshot, _checked(filters, Filters, limit))
-            papers = (
+            papers: Iterator[Paper] = (
                 with_fields(r.paper, id=r.label) if r.label else r.paper for r in reading.records(advance)
             )
+            barred = None
+            if no_conflicts or isinstance(no_conflicts, dict):
+                # One submission's conflicts depend on the others.
+                whole, rules = list(papers), no_conflicts if isinstance(no_conflicts, dict) else {}
+                papers, barred = iter(whole), barred_for_match(request.connection, whole, rules)
             while batch := list(islice(papers, _MATCHED_AT_ONCE)):
-                rankings += match(request, batch, scope, ranker, limit)
+                theirs = None if barred is None else list(islice(barred, len(batch)))
+                rankings += match(request, batch, scope, ranker, limit, theirs)
         return rankings
 
     def similar(

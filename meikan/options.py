@@ -1,7 +1,7 @@
 """The options that every front end shares, with their defaults and limits."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypedDict
 
 from meikan.errors import InputError
@@ -54,6 +54,38 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     year: int | None
     venue: str | None
+    skip_bad: bool
+
+
+Table = str | os.PathLike[str] | Iterable[Sequence[object]]
+"""A file, or its rows."""
+
+Objective = Literal["total", "worst"]
+OBJECTIVES: tuple[Objective, ...] = ("total", "worst")
+WAIVABLE = ("coauthor", "cosubmission", "affiliation")
+DEFAULT_COAUTHOR_YEARS = 3
+MAX_COAUTHOR_YEARS = 1_000
+DEFAULT_REVIEWERS = 3
+DEFAULT_ALTERNATES = 3
+DEFAULT_RECRUIT_PAPERS = 3
+
+
+class ConflictOptions(TypedDict, total=False):
+    """`declared` has rows of a paper, a reviewer and perhaps a reason. `waive` names kinds from WAIVABLE."""
+
+    declared: Table | None
+    coauthor_years: int
+    waive: str | Iterable[str]
+
+
+class ReviewOptions(ConflictOptions, total=False):
+    """`since` is the first year whose papers show what a reviewer knows. The last three are as for ingest."""
+
+    encoder: str | os.PathLike[str] | None
+    since: int | None
+    allow_unknown: bool
+    columns: Mapping[str, str] | None
+    encoding: str | None
     skip_bad: bool
 
 

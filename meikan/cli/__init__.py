@@ -7,7 +7,20 @@ from typing import Any
 
 import click
 
-from meikan.cli import database, demo, evaluate, ingest, maps, researchers, search, serve, titles, venues
+from meikan.cli import (
+    database,
+    demo,
+    evaluate,
+    ingest,
+    maps,
+    papers,
+    researchers,
+    reviewing,
+    search,
+    serve,
+    titles,
+    venues,
+)
 from meikan.cli.table import plain
 from meikan.errors import MeikanError
 
@@ -68,10 +81,13 @@ for command in (
     search.search,
     search.match,
     search.similar,
-    search.papers,
+    papers.papers,
     search.terms,
     researchers.researchers,
     venues.venues,
+    reviewing.affinity,
+    reviewing.assign,
+    reviewing.recruit,
     titles.titles,
     serve.serve,
     maps.map_,

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from meikan.cli.conflicts import conflict_options
 from meikan.cli.context import (
     POSITIVE,
     YEAR,
@@ -20,11 +22,19 @@ from meikan.cli.context import (
     print_table,
     text,
 )
+from meikan.cli.ingest import reading_options
 from meikan.cli.table import plain, shorten, table_lines
-from meikan.options import DEFAULT_RANKER, RANKERS
+from meikan.options import DEFAULT_RANKER, RANKERS, ConflictOptions
 from meikan.results import Match, PaperInfo, PaperMatch, Ranking
 
 _PEOPLE_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def people_or_files(
+    context: click.Context, parameter: click.Parameter, values: Sequence[str]
+) -> list[Path | str]:
+    return [Path(each) if len(each) < 250 and Path(each).is_file() else text(each) for each in values]
+
 
 paper_filters = options(
     click.option("--since", type=YEAR, metavar="YEAR", help="Count only papers from this year on."),
@@ -68,14 +78,10 @@ ranking_options = options(
         multiple=True,
         metavar="PERSON|FILE",
         help="Leave out this person, or those in this file. Repeatable.",
-        callback=lambda context, parameter, values: [Path(v) if _is_file(v) else text(v) for v in values],
+        callback=people_or_files,
     ),
     json_option,
 )
-
-
-def _is_file(value: str) -> bool:
-    return len(value) < 250 and Path(value).is_file()
 
 
 class _KeywordCommand(click.Command):
@@ -145,13 +151,22 @@ def search(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @ranking_options
-def match(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+@click.option("--no-conflicts", is_flag=True, help="Leave out everyone who has a conflict with the paper.")
+@conflict_options
+@reading_options
+def match(files: tuple[str, ...], no_conflicts: bool, as_json: bool, **given: Any) -> None:
     """Find researchers for each paper in a file, without storing the papers.
 
     \b
-    meikan match submissions.jsonl --min-papers 3 --json
+    meikan match submissions.jsonl --min-papers 3 --no-conflicts --json
     """
-    for number, ranking in enumerate(open_corpus().match(*files, **given), 1):
+    rules: Any = {name: given.pop(name) for name in ConflictOptions.__optional_keys__}
+    source = click.get_current_context().get_parameter_source
+    if not no_conflicts and any(source(name) is ParameterSource.COMMANDLINE for name in rules):
+        raise click.UsageError("--declared, --coauthor-years and --waive need --no-conflicts.")
+    for number, ranking in enumerate(
+        open_corpus().match(*files, no_conflicts=no_conflicts and rules, **given), 1
+    ):
         label = plain(" ".join(filter(None, (ranking.id, ranking.title))) or f"paper {number}")
         if not ranking.matches:
             note(f"No researchers found for {label}: its words are unknown, or the filters leave none.")
@@ -181,7 +196,7 @@ def papers(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find papers for keywords.
 
     \b
-    meikan papers 形態素解析 --since 2020
+    meikan papers search 形態素解析 --since 2020
     """
     found = open_corpus().search_papers(" ".join(query), **given)
     _explain(found.unknown_words, found.papers, "papers")

@@ -3,11 +3,12 @@
 Everything is fitted on the reviewers' works alone, so a pair's score does not depend on other submissions.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Ragged, Sparse, csr, per_entry, unit_rows
+from meikan.index.arrays import Floats, Ints, Ragged, Sparse, best, csr, per_entry, unit_rows
 from meikan.index.space import Space, fit_space, vocabulary
 from meikan.index.svd import multiply
 
@@ -39,17 +40,17 @@ def best_works(work_scores: Floats, reviewer_works: Ragged) -> Floats:
     """
     order = np.argsort(-reviewer_works.lengths, kind="stable")
     starts, lengths = reviewer_works.offsets[order], reviewer_works.lengths[order]
-    best = np.zeros((len(BEST_WEIGHTS), len(order), work_scores.shape[1]), np.float32)
+    top = np.zeros((len(BEST_WEIGHTS), len(order), work_scores.shape[1]), np.float32)
     # An insertion sort for all reviewers at once: those who have a work at this place are a prefix.
     for place in range(lengths.max(initial=0)):
         having = np.count_nonzero(lengths > place)
         scores = work_scores[reviewer_works.values[starts[:having] + place]]
-        for held in best[:, :having]:
+        for held in top[:, :having]:
             lower = np.minimum(held, scores)
             np.maximum(held, scores, out=held)
             scores = lower
     totals = np.cumsum(BEST_WEIGHTS)[lengths.clip(1, len(BEST_WEIGHTS)) - 1]
-    means = (BEST_WEIGHTS[:, None, None] * best).sum(axis=0) / totals[:, None]
+    means = (BEST_WEIGHTS[:, None, None] * top).sum(axis=0) / totals[:, None]
     return np.asarray(means[np.argsort(order)], np.float32)
 
 
@@ -90,11 +91,8 @@ class Panel:
         widest = max(*self.work_weights.shape, len(self.reviewer_works), 1)
         return max(1, min(_MAX_BLOCK_ROWS, _BLOCK_CELLS // widest))
 
-    def score(self, submission_terms: Sparse, encodings: Floats | None = None) -> Floats:
-        """Scores of shape (submissions, reviewers).
-
-        The counts have the works' columns, and then any more for terms that only submissions use.
-        """
+    def _similarities(self, submission_terms: Sparse, encodings: Floats | None) -> tuple[Floats, int]:
+        """The summed cosines, of shape (works, submissions), and how many were summed."""
         if (encodings is None) != (self.work_encodings is None):
             raise ValueError("encoder vectors are needed for both works and submissions, or for neither")
         weights = _tfidf(submission_terms, self.frequencies, self.work_weights.shape[0])
@@ -106,4 +104,21 @@ class Panel:
         for works, submissions in vectors:
             cosines = works @ submissions.T
             total += np.maximum(cosines, 0, out=cosines)
-        return np.minimum(best_works(total, self.reviewer_works).T / (1 + len(vectors)), 1)
+        return total, 1 + len(vectors)
+
+    def score(self, submission_terms: Sparse, encodings: Floats | None = None) -> Floats:
+        """Scores of shape (submissions, reviewers).
+
+        The counts have the works' columns, and then any more for terms that only submissions use.
+        """
+        total, cosines = self._similarities(submission_terms, encodings)
+        return np.minimum(best_works(total, self.reviewer_works).T / cosines, 1)
+
+    def closest_works(
+        self, submission_terms: Sparse, encodings: Floats | None, reviewers: Sequence[Sequence[int]]
+    ) -> Iterator[list[Ints]]:
+        """For each submission and each of the reviewers given for it, the works that make up the score."""
+        total, _ = self._similarities(submission_terms, encodings)
+        for column, wanted in enumerate(reviewers):
+            owned = map(self.reviewer_works.row, wanted)
+            yield [works[best(total[works, column], len(BEST_WEIGHTS))] for works in owned]

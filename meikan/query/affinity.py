@@ -69,11 +69,15 @@ class AffinityScorer:
         progress: Progress | None = None,
     ) -> None:
         self._encoder, progress = encoder, progress or Progress()
+        self._encoded: dict[_Wording, Floats] = {}
         profiles = [[_wording(paper) for paper in distinct_works(papers)] for papers in reviewer_papers]
         self.works = tuple(map(len, profiles))
         # Co-authors share a row. Sorting keeps the order of the input out of the fit.
         wordings = sorted({wording for profile in profiles for wording in profile})
         rows = {wording: row for row, wording in enumerate(wordings)}
+        self._titles = [
+            title or (abstract or text)[:_TELLING_CHARACTERS] for title, abstract, text in wordings
+        ]
         encodings = None
         if encoder:
             with progress.stage("Encoding the reviewers' papers", len(wordings), " papers") as advance:
@@ -83,13 +87,32 @@ class AffinityScorer:
             reviewer_works = Ragged.of_rows([rows[wording] for wording in profile] for profile in profiles)
             self._panel = Panel.fit(work_terms, reviewer_works, encodings)
 
+    def _read(self, submissions: Sequence[Paper]) -> tuple[Sparse, Floats | None]:
+        wordings = [_wording(paper) for paper in submissions]
+        terms = _count_terms(wordings, self._columns)[0]
+        new = [wording for wording in dict.fromkeys(wordings) if wording not in self._encoded]
+        if new and (vectors := self._encode(new)) is not None:
+            self._encoded.update(zip(new, vectors, strict=True))
+        return terms, np.array([self._encoded[wording] for wording in wordings]) if self._encoder else None
+
     def blocks(self, submissions: Sequence[Paper], advance: Advance = ignore) -> Iterator[Floats]:
         """The rows of `scores`, a few at a time and in order. `advance` is told how many are done."""
         size = self._panel.block_rows
         for start in range(0, len(submissions), size):
-            wordings = [_wording(paper) for paper in submissions[start : start + size]]
-            yield self._panel.score(_count_terms(wordings, self._columns)[0], self._encode(wordings))
-            advance(len(wordings))
+            block = self._panel.score(*self._read(submissions[start : start + size]))
+            yield block
+            advance(len(block))
+
+    def evidence(
+        self, submissions: Sequence[Paper], reviewers: Sequence[Sequence[int]], advance: Advance = ignore
+    ) -> Iterator[list[tuple[str, ...]]]:
+        """For each submission and each of the reviewers given for it, the titles of their closest works."""
+        size = self._panel.block_rows
+        for start in range(0, len(submissions), size):
+            block = slice(start, start + size)
+            for found in self._panel.closest_works(*self._read(submissions[block]), reviewers[block]):
+                yield [tuple(self._titles[row] for row in works) for works in found]
+                advance(1)
 
     def scores(self, submissions: Sequence[Paper], advance: Advance = ignore) -> Floats:
         """float32 scores of shape (submissions, reviewers)."""

@@ -1,15 +1,16 @@
 """Researchers for keywords, for papers and for another researcher; and papers for keywords."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from meikan.errors import InputError, NotFoundError
+from meikan.index.arrays import Mask
 from meikan.index.ranking import Scope, rank_cosine, rank_hybrid, rank_papers
 from meikan.options import RANKERS, Filters, PaperFilters, Person, Ranker
 from meikan.query.evidence import describe_matches, describe_papers
-from meikan.query.filters import paper_mask, scope_of
+from meikan.query.filters import paper_mask, people_mask, scope_of
 from meikan.query.people import get_researcher
 from meikan.query.questions import Question, Request, ask_keywords, ask_papers, ask_researcher
 from meikan.records import Paper, parse_year
@@ -34,6 +35,10 @@ def _answer(
     ]
 
 
+def _among(scope: Scope, people: Mask) -> Scope:
+    return replace(scope, people=people if scope.people is None else scope.people & people)
+
+
 def search(request: Request, text: str, filters: Filters, ranker: Ranker, limit: int) -> Ranking:
     scope = scope_of(request.connection, request.snapshot, filters)
     question = ask_keywords(request, text, ranker, parse_year(filters.get("until")))
@@ -41,9 +46,23 @@ def search(request: Request, text: str, filters: Filters, ranker: Ranker, limit:
 
 
 def match(
-    request: Request, papers: Sequence[Paper], scope: Scope, ranker: Ranker, limit: int
+    request: Request,
+    papers: Sequence[Paper],
+    scope: Scope,
+    ranker: Ranker,
+    limit: int,
+    barred: Sequence[Collection[int]] | None = None,
 ) -> list[PaperRanking]:
-    rankings = _answer(request, ask_papers(request, papers, ranker), scope, ranker, limit)
+    """`barred` holds, for each paper, the ids of those who may not be found for it."""
+    questions = ask_papers(request, papers, ranker)
+    if barred is None:
+        rankings = _answer(request, questions, scope, ranker, limit)
+    else:
+        scopes = (_among(scope, ~people_mask(request.catalogue.people, ids)) for ids in barred)
+        rankings = [
+            _answer(request, [question], own, ranker, limit)[0]
+            for question, own in zip(questions, scopes, strict=True)
+        ]
     return [
         PaperRanking(**vars(ranking), id=paper.id, title=paper.title)
         for paper, ranking in zip(papers, rankings, strict=True)
@@ -67,8 +86,7 @@ def similar(
     if not coauthors:
         others = request.catalogue.people.shared_papers(row) == 0
     others[row] = False
-    scope = replace(scope, people=others if scope.people is None else scope.people & others)
-    return _answer(request, [ask_researcher(request, row)], scope, ranker, limit)[0]
+    return _answer(request, [ask_researcher(request, row)], _among(scope, others), ranker, limit)[0]
 
 
 def search_papers(request: Request, text: str, filters: PaperFilters, limit: int) -> PaperSearch:

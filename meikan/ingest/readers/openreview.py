@@ -1,19 +1,22 @@
 """An OpenReview expertise folder: the reviewers' archives and the submissions, as JSON or headerless CSV."""
 
 import csv
+import datetime
 import io
 import json
 import logging
 import os
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from meikan.errors import InputError, located
 from meikan.ingest.sources import Source, open_source
-from meikan.records import Paper, clean_label
+from meikan.records import Author, Paper, clean_label, parse_year
 
 log = logging.getLogger(__name__)
 
@@ -100,15 +103,45 @@ def _csv_notes(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, str,
             yield where, row[0], {"id": paper_id, "content": {"title": title, "abstract": abstract}}
 
 
+def _authors(names: Any, ids: Any) -> list[Author]:
+    if not all(field is None or isinstance(field, list) for field in (names, ids)):
+        raise InputError("authors and authorids must be lists")
+    authors = []
+    for entry, listed_id in zip_longest(names or (), ids or ()):
+        fields = entry if isinstance(entry, dict) else {"name": entry}
+        name, author_id = fields.get("fullname") or fields.get("name"), listed_id or fields.get("username")
+        if shown := clean_label("an author", name) or clean_label("an author's id", author_id):
+            authors.append(Author(shown, author_id))
+    return authors
+
+
+def _year(note: dict[str, Any], printed: Any) -> int | None:
+    """A year that cannot be read is no error: the paper then counts as recent."""
+    with suppress(InputError, TypeError, ValueError, OverflowError, OSError):
+        if year := parse_year(printed):
+            return year
+        milliseconds: Any = note.get("pdate") or note.get("cdate")
+        return parse_year(datetime.datetime.fromtimestamp(milliseconds / 1000, datetime.UTC).year)
+    return None
+
+
 def _paper(note: Any, paper_id: str | None = None) -> Paper | None:
     """None for a record without text."""
     if not isinstance(note, dict) or not isinstance(note.get("content"), dict):
         raise InputError('a record must look like {"id": "p1", "content": {"title": "T", "abstract": "A"}}')
-    fields = (note["content"].get(name) for name in ("title", "abstract"))
-    title, abstract = (field.get("value") if isinstance(field, dict) else field for field in fields)
+    fields = (note["content"].get(name) for name in ("title", "abstract", "authors", "authorids", "year"))
+    title, abstract, names, ids, year = (
+        each.get("value") if isinstance(each, dict) else each for each in fields
+    )
     if all(field is None or (isinstance(field, str) and not field.strip()) for field in (title, abstract)):
         return None
-    return Paper(id=paper_id or note.get("id"), title=title, abstract=abstract)
+    return Paper(
+        id=paper_id or note.get("id"),
+        title=title,
+        abstract=abstract,
+        year=_year(note, year),
+        authors=_authors(names, ids),
+    )
 
 
 def _files(folder: Path) -> list[Path]:
@@ -152,7 +185,7 @@ def _submission_notes(path: Path) -> Iterator[tuple[str, str | None, Any]]:
         yield from ((where, None, note) for where, note in _json_lines(path))
 
 
-def _submissions(path: Path) -> dict[str, Paper]:
+def read_submissions(path: Path) -> dict[str, Paper]:
     submissions: dict[str, Paper] = {}
     for where, paper_id, note in _submission_notes(path):
         with located(where):
@@ -177,9 +210,21 @@ def _first(folder: Path, names: tuple[str, ...]) -> Path:
     return found[0]
 
 
+def is_expertise_folder(path: Path) -> bool:
+    return path.is_dir() and any((path / name).exists() for name in _ARCHIVES)
+
+
+def holds_notes(path: Path) -> bool:
+    """Whether this is a JSON file of OpenReview's records."""
+    if path.suffix not in (".json", ".jsonl") or not path.is_file():
+        return False
+    with _opened(path) as text:
+        return re.search(r'"content"\s*:\s*\{', text.read(10_000)) is not None
+
+
 def read_expertise_folder(folder: str | os.PathLike[str]) -> ExpertiseFolder:
     """Publications without any text are left out; their reviewer stays."""
     path = Path(folder).expanduser()
     if not path.is_dir():
         raise InputError(f"{folder}: no such folder")
-    return ExpertiseFolder(_reviewers(_first(path, _ARCHIVES)), _submissions(_first(path, _SUBMISSIONS)))
+    return ExpertiseFolder(_reviewers(_first(path, _ARCHIVES)), read_submissions(_first(path, _SUBMISSIONS)))

@@ -1,0 +1,228 @@
+"""Reviewer matching at a large conference's size. Run `prepare` once, with a folder for the others to use."""
+
+import csv
+import json
+import random
+import subprocess
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+import numpy as np
+import psutil
+from common import timed
+
+from meikan import Corpus
+from meikan.evaluate.expertise import misordered, read_ratings
+from meikan.index.cover import worst_mean
+from meikan.ingest.readers.reading import Reading
+
+YEAR, SUBMISSIONS, REVIEWERS, COMMITTEE, RECRUITS, PER_PAPER = 2024, 5_000, 3_000, 200, 50, 3
+LEAST_PAPERS = 5
+
+work_folder = click.argument("work", type=click.Path(file_okay=False, path_type=Path))
+
+
+def measured(name: str, work: Path, *arguments: object) -> None:
+    """Run a command. Its memory is sampled, and shared pages of the database server count once."""
+    command = [sys.executable, "-m", "meikan", "--db", str(work / "db"), *map(str, arguments)]
+    started, peak, others = time.perf_counter(), 0, set(psutil.pids())
+    process, folder = psutil.Popen(command, stderr=subprocess.PIPE), str((work / "db").resolve())
+    while process.poll() is None:
+        size = 0
+        for pid in set(psutil.pids()) - others:
+            try:
+                each = psutil.Process(pid)
+                if pid == process.pid:
+                    size += each.memory_info().rss
+                elif each.name() == "postgres" and each.cwd().startswith(folder):
+                    size += each.memory_full_info().pss
+            except psutil.Error:
+                continue
+        peak = max(peak, size)
+        time.sleep(0.1)
+    if process.returncode:
+        raise click.ClickException(process.stderr.read().decode())
+    click.echo(f"{name}: {time.perf_counter() - started:.0f} s, {peak / 1e9:.2f} GB\n")
+
+
+def write_people(path: Path, ids: list[int]) -> None:
+    path.write_text("".join(f"{each}\n" for each in ids))
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("anthology")
+@work_folder
+def prepare(anthology: str, work: Path) -> None:
+    """Store the ACL Anthology up to 2023, and draw submissions of 2024, reviewers and a committee."""
+    papers, chance = [record.paper for record in Reading([anthology]).records()], random.Random(0)
+    work.mkdir(parents=True, exist_ok=True)
+    recent = [paper for paper in papers if paper.year == YEAR and paper.abstract and paper.authors]
+    with (work / "submissions.jsonl").open("w") as file:
+        file.writelines(json.dumps(asdict(paper)) + "\n" for paper in chance.sample(recent, SUBMISSIONS))
+    with Corpus(work / "db", progress=True) as corpus:
+        corpus.ingest([paper for paper in papers if (paper.year or YEAR) < YEAR], build=False)
+        active = corpus.sql(
+            """
+            SELECT researcher_id FROM researchers r
+            JOIN authorships USING (researcher_id) JOIN papers USING (paper_id)
+            WHERE r.papers >= %s GROUP BY 1, r.name HAVING max(year) >= %s ORDER BY r.name, 1
+            """,
+            [LEAST_PAPERS, YEAR - 3],
+        )
+        click.echo(f"{corpus.status().papers:,} papers; reviewers are drawn from {len(active.rows):,} people")
+    reviewers = chance.sample([each for (each,) in active.rows], REVIEWERS)
+    write_people(work / "reviewers.txt", reviewers)
+    write_people(work / "committee.txt", reviewers[:COMMITTEE])
+
+
+@main.command("round")
+@work_folder
+@click.option("--objective", default="total")
+def round_(work: Path, objective: str) -> None:
+    """Scores, conflicts and an assignment in one command."""
+    people = ("--reviewers", work / "reviewers.txt", "--objective", objective)
+    measured("assign", work, "assign", work / "submissions.jsonl", *people, "-o", work / "round")
+
+
+@main.command()
+@work_folder
+def solver(work: Path) -> None:
+    """The solver alone, beside OR-Tools' min-cost flow over every pair, which OpenReview's matcher uses."""
+    from ortools.graph.python.min_cost_flow import SimpleMinCostFlow
+
+    from meikan.index.assignment import Problem, best_total
+
+    with Corpus(work / "db") as corpus:
+        found = corpus.reviewing.affinity(work / "submissions.jsonl", reviewers=work / "reviewers.txt")
+    scores = found.scores.astype(np.float64).round(6)
+    rows = {paper: row for row, paper in enumerate(found.papers)}
+    columns = {each.id: column for column, each in enumerate(found.reviewers)}
+    for each in found.conflicts:
+        scores[rows[each.paper], columns[each.reviewer]] = -np.inf
+    height, width = scores.shape
+    needs, highs = np.full(height, PER_PAPER), np.full(width, -(-PER_PAPER * height // width))
+
+    def by_flow() -> float:
+        flow, (papers, people) = SimpleMinCostFlow(), np.nonzero(np.isfinite(scores))
+        costs = -(scores[papers, people] * 1e6).round().astype(np.int64)
+        flow.add_arcs_with_capacity_and_unit_cost(papers, height + people, np.ones_like(costs), costs)
+        flow.add_arcs_with_capacity_and_unit_cost(
+            height + np.arange(width), np.full(width, height + width), highs, np.zeros(width, np.int64)
+        )
+        flow.set_nodes_supplies(np.append(np.arange(height), height + width), np.append(needs, -needs.sum()))
+        if flow.solve() != flow.OPTIMAL:
+            raise click.ClickException("OR-Tools found no assignment")
+        return -flow.optimal_cost() / 1e6
+
+    pairs, seconds = timed(lambda: best_total(Problem(scores, needs, np.zeros_like(highs), highs)))
+    click.echo(f"meikan: total {scores.ravel()[pairs].sum():.6f} in {seconds:.1f} s")
+    total, seconds = timed(by_flow)
+    click.echo(f"OR-Tools: total {total:.6f} in {seconds:.1f} s")
+
+
+def write_synthetic(folder: Path, submissions: int, reviewers: int) -> None:
+    """Each text mixes common words with those of one of 200 topics. A reviewer has 20 papers on 2 topics."""
+    chance = np.random.default_rng(0)
+    words = np.array(["".join(letters) for letters in chance.choice(list("bcdfgklmnprtaiou"), (50_000, 7))])
+    topics = chance.integers(len(words), size=(200, 400))
+
+    def note(name: str, topic: int) -> str:
+        common, own = chance.zipf(1.2, 80) % len(words), topics[topic, chance.zipf(1.2, 70) % 400]
+        text = words[chance.permutation(np.append(common, own))].tolist()
+        return json.dumps(
+            {"id": name, "content": {"title": " ".join(text[:10]), "abstract": " ".join(text[10:])}}
+        )
+
+    (folder / "archives").mkdir(parents=True, exist_ok=True)
+    for number in range(reviewers):
+        theirs = chance.choice(chance.integers(len(topics), size=2), 20)
+        notes = (note(f"w{number}-{place}", topic) for place, topic in enumerate(theirs))
+        (folder / "archives" / f"r{number}.jsonl").write_text("\n".join(notes))
+    notes = (
+        note(f"p{number}", topic)
+        for number, topic in enumerate(chance.integers(len(topics), size=submissions))
+    )
+    (folder / "submissions.jsonl").write_text("\n".join(notes))
+
+
+@main.command()
+@work_folder
+def synthetic(work: Path) -> None:
+    """20,000 submissions and 5,000 reviewers: sparse scores, and an assignment from those."""
+    folder, scores = work / "synthetic", work / "synthetic.csv"
+    if not (folder / "submissions.jsonl").exists():
+        write_synthetic(folder, 20_000, 5_000)
+    measured("affinity --top 100", work, "affinity", folder, "--top", 100, "-o", scores)
+    measured("assign --scores", work, "assign", "--scores", scores, "-o", work / "synthetic-round")
+
+
+@main.command()
+@work_folder
+def recruits(work: Path) -> None:
+    """The worst-covered tenth, with recruits, with the most prolific authors and with random ones.
+
+    All are scored again by `affinity`, in one run, so that they share a scale and the same conflicts.
+    """
+    source, committee = work / "submissions.jsonl", (work / "committee.txt").read_text().split()
+    with Corpus(work / "db") as corpus:
+        found, seconds = timed(lambda: corpus.reviewing.recruit(source, committee=committee, count=RECRUITS))
+        click.echo(f"recruit: {seconds:.0f} s, and by its own scores {found.before:.4f} to {found.after:.4f}")
+        rows = corpus.sql(
+            "SELECT researcher_id::text FROM researchers WHERE papers >= 3 ORDER BY papers DESC, name"
+        ).rows
+        pool = [each for (each,) in rows if each not in committee]
+        added = {
+            "nobody": [],
+            "recruits": [str(each.researcher_id) for each in found.recruits],
+            "most prolific": pool[:RECRUITS],
+        } | {f"random {seed}": random.Random(seed).sample(pool, RECRUITS) for seed in range(5)}
+        everyone = list(dict.fromkeys(sum(added.values(), committee)))
+        scored = corpus.reviewing.affinity(source, reviewers=everyone)
+    scores, places = scored.scores.copy(), {paper: row for row, paper in enumerate(scored.papers)}
+    columns = {each.id: column for column, each in enumerate(scored.reviewers)}
+    for each in scored.conflicts:
+        scores[places[each.paper], columns[each.reviewer]] = 0
+    coverage = {
+        name: np.sort(scores[:, [columns[each] for each in committee + people]])[:, -PER_PAPER:].mean(axis=1)
+        for name, people in added.items()
+    }
+    worst = np.argsort(coverage["nobody"])[: len(scores) // 10]
+    for name, covered in coverage.items():
+        click.echo(
+            f"{name}: worst tenth {worst_mean(covered):.4f}, the committee's worst tenth "
+            f"{covered[worst].mean():.4f}, all papers {covered.mean():.4f}"
+        )
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@work_folder
+def gold(folder: Path, work: Path) -> None:
+    """The loss of the file that `affinity` writes for d_20_1, beside that of `evaluate expertise`."""
+    measured("affinity", work, "affinity", folder / "d_20_1", "-o", work / "gold.csv")
+    with (work / "gold.csv").open(newline="") as file:
+        scores = {
+            (reviewer.removeprefix("~"), paper): float(score) for paper, reviewer, score in csv.reader(file)
+        }
+    cost = stake = 0.0
+    for person, rated in read_ratings(folder / "evaluations.csv").items():
+        ratings = np.array(list(rated.values()))
+        cost += misordered(ratings, np.array([scores[person, paper] for paper in rated]))
+        stake += misordered(ratings, -ratings)
+    with Corpus(work / "db") as corpus:
+        expected = corpus.evaluate_expertise(folder).systems[0].set_losses[0]
+    click.echo(
+        f"{len(scores):,} scores with a loss of {cost / stake:.6f}; evaluate expertise: {expected:.6f}"
+    )
+
+
+if __name__ == "__main__":
+    main()

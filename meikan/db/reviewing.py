@@ -1,0 +1,112 @@
+"""What reviewer matching reads: people's works, co-authors and affiliations, as they are stored now."""
+
+from collections.abc import Iterable, Iterator
+
+from psycopg.rows import args_row
+
+from meikan.db.database import Connection
+from meikan.records import Paper
+from meikan.results import Researcher
+
+_TEXT_CHARACTERS = 20_000
+
+
+def works(connection: Connection, ids: Iterable[int], since: int | None) -> Iterator[tuple[Paper, list[int]]]:
+    """Each paper by any of these researchers, and which of them wrote it.
+
+    The start of the text stands in for a missing abstract. No view has the text.
+    """
+    rows = connection.execute(
+        """
+        SELECT p.title, p.abstract, p.doi, a.ids,
+               (SELECT left(body, %(characters)s) FROM meikan_store.papers s
+                WHERE s.paper_id = p.paper_id AND p.abstract IS NULL)
+        FROM meikan.papers p
+        JOIN (SELECT paper_id, array_agg(DISTINCT researcher_id) AS ids FROM meikan.authorships
+              WHERE researcher_id IN (SELECT unnest(%(ids)s::int[])) GROUP BY paper_id) a USING (paper_id)
+        WHERE %(since)s::int IS NULL OR p.year >= %(since)s
+        """,
+        {"ids": list(ids), "since": since, "characters": _TEXT_CHARACTERS},
+        binary=True,
+    )
+    for title, abstract, doi, authors, text in rows:
+        yield Paper(title=title, abstract=abstract, text=text, doi=doi), authors
+
+
+def coauthors(
+    connection: Connection, ids: Iterable[int], among: Iterable[int] | None, since: int
+) -> list[tuple[int, int, int | None, str | None]]:
+    """Each of these people, a co-author, and the year and title of their latest or undated joint paper."""
+    return connection.execute(
+        """
+        SELECT one, other, p.year, p.title
+        FROM (
+            SELECT DISTINCT ON (1, 2) a.researcher_id AS one, b.researcher_id AS other, paper_id
+            FROM meikan.authorships a
+            JOIN meikan.authorships b USING (paper_id)
+            JOIN meikan.papers p USING (paper_id)
+            WHERE a.researcher_id IN (SELECT unnest(%(ids)s::int[])) AND b.researcher_id <> a.researcher_id
+              AND (%(everyone)s OR b.researcher_id IN (SELECT unnest(%(among)s::int[])))
+              AND (p.year IS NULL OR p.year >= %(since)s)
+            ORDER BY 1, 2, p.year DESC NULLS FIRST, paper_id
+        ) latest
+        JOIN meikan.papers p USING (paper_id)
+        """,
+        {"ids": list(ids), "everyone": among is None, "among": list(among or ()), "since": since},
+        binary=True,
+        prepare=False,
+    ).fetchall()
+
+
+def authors_by_title(connection: Connection, titles: Iterable[str]) -> list[tuple[str, int]]:
+    """Each title that a stored paper has too, whatever its case, with each author of that paper."""
+    return connection.execute(
+        """
+        SELECT DISTINCT given, a.researcher_id
+        FROM unnest(%s::text[]) given
+        JOIN meikan.papers p ON lower(p.title) = lower(given)
+        JOIN meikan.authorships a USING (paper_id)
+        ORDER BY 1, 2
+        """,
+        [list(titles)],
+    ).fetchall()
+
+
+def affiliated(connection: Connection) -> list[tuple[str, list[int]]]:
+    """Each affiliation that is someone's latest, and whose."""
+    return connection.execute(
+        "SELECT affiliation, array_agg(researcher_id) FROM meikan.researchers "
+        "WHERE affiliation IS NOT NULL GROUP BY 1",
+        binary=True,
+    ).fetchall()
+
+
+def with_orcids(connection: Connection, orcids: Iterable[str]) -> list[Researcher]:
+    return _researchers(connection, "orcid IN (SELECT unnest(%s::text[]))", list(orcids))
+
+
+def removed(connection: Connection) -> list[tuple[int, str, str]]:
+    """The ids of removed people, also from before any merge, each with a name key and an ORCID or ""."""
+    return connection.execute(
+        """
+        SELECT DISTINCT known.researcher_id, s.name_key, s.orcid
+        FROM meikan_store.researchers r
+        JOIN meikan_store.signatures s USING (researcher_id)
+        JOIN meikan_store.researchers known
+          ON r.researcher_id = coalesce(known.merged_into, known.researcher_id)
+        WHERE r.removed
+        """
+    ).fetchall()
+
+
+def published(connection: Connection, min_papers: int) -> list[Researcher]:
+    """Everyone with this many papers."""
+    return _researchers(connection, "papers >= %s", min_papers)
+
+
+def _researchers(connection: Connection, condition: str, parameter: object) -> list[Researcher]:
+    query = (
+        "SELECT researcher_id, name, papers, affiliation, orcid FROM meikan.researchers "
+        f"WHERE {condition} ORDER BY researcher_id"
+    )
+    return connection.cursor(row_factory=args_row(Researcher)).execute(query, [parameter]).fetchall()

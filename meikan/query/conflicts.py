@@ -1,0 +1,273 @@
+"""Who may not review which submission, and why.
+
+People are compared by marks: researcher ids, names, ORCIDs, and the ids of other systems. One shared mark is
+enough, so a name that several people bear bars them all. A missed conflict costs more than a needless one.
+"""
+
+import datetime
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from meikan.db import lookup, reviewing
+from meikan.db.database import Connection
+from meikan.errors import InputError
+from meikan.options import DEFAULT_COAUTHOR_YEARS, MAX_COAUTHOR_YEARS, WAIVABLE
+from meikan.records import Author, Paper
+from meikan.results import Researcher
+from meikan.text.institutions import institutions
+from meikan.text.names import display_name, name_key
+from meikan.text.normalize import squash
+
+log = logging.getLogger(__name__)
+
+Mark = int | tuple[str, str]
+"""A researcher id, or a kind of mark and its value."""
+
+_PROFILE_ID = re.compile(r"~(\D+_\D+)\d+")
+_TELLING_TITLE = 20
+"""A shorter title, such as "Introduction", identifies no work."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    coauthor_years: int = DEFAULT_COAUTHOR_YEARS
+    waive: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.coauthor_years, int) or not 0 <= self.coauthor_years <= MAX_COAUTHOR_YEARS:
+            raise InputError(
+                f"coauthor_years must be from 0 to {MAX_COAUTHOR_YEARS:,}, got {self.coauthor_years!r}"
+            )
+        if unknown := set(self.waive) - set(WAIVABLE):
+            raise InputError(f'cannot waive "{min(unknown)}"; choose from {", ".join(WAIVABLE)}')
+
+    def since(self, paper: Paper) -> int:
+        return (paper.year or datetime.date.today().year) - self.coauthor_years
+
+
+class Party(NamedTuple):
+    """An author of a submission. One who is not `known` has no earlier papers to check."""
+
+    name: str
+    marks: frozenset[Mark]
+    affiliations: tuple[str, ...]
+    known: bool
+
+
+class Joint(NamedTuple):
+    """A co-author, and the joint paper."""
+
+    mark: Mark
+    year: int | None
+    title: str | None
+
+
+class Bar(NamedTuple):
+    """Why someone may not review. `order` is lower for the graver kinds."""
+
+    order: int
+    kind: str
+    author: str
+    detail: str | Joint
+
+    @property
+    def reason(self) -> str:
+        if isinstance(self.detail, Joint):
+            paper = f'"{self.detail.title}"' if self.detail.title else "a paper"
+            return f"wrote {paper} ({self.detail.year or 'undated'}) with {self.author}"
+        return {
+            "author": f"is its author {self.author}",
+            "cosubmission": f"wrote submission {self.detail} with {self.author}",
+            "affiliation": f"shares an affiliation with {self.author}: {self.detail}",
+        }[self.kind]
+
+
+def profile_name(identifier: str | None) -> str | None:
+    """The name in an OpenReview id such as ~Ada_Quill1."""
+    found = _PROFILE_ID.fullmatch(identifier or "")
+    return found[1].replace("_", " ") if found else None
+
+
+def marks_of(name: str | None, orcid: str | None, *ids: str | None) -> set[Mark]:
+    # A bare number is a different person in each system.
+    marks: set[Mark] = {("id", each.casefold()) for each in ids if each and not each.isdecimal()}
+    marks.update(
+        (kind, value) for kind, value in (("name", name and name_key(name)), ("orcid", orcid)) if value
+    )
+    return marks
+
+
+def place_marks(affiliation: str | None) -> set[Mark]:
+    return {("at", key) for key in institutions(affiliation)}
+
+
+def _author_marks(author: Author, *, identified: bool = False) -> set[Mark]:
+    """An OpenReview id, or an ORCID that the corpus has, outranks the name."""
+    identified = identified or (author.id or "").startswith("~")
+    return marks_of(None if identified else author.name, author.orcid, author.id)
+
+
+@dataclass(frozen=True)
+class History:
+    """The submissions' authors, and with whom they have written."""
+
+    papers: Mapping[str, Paper]
+    rules: Rules
+    authors: Sequence[Sequence[Party]]
+    coauthors: Mapping[Mark, Sequence[Joint]] = field(default_factory=dict)
+
+    def unchecked(self) -> dict[str, tuple[str, ...]]:
+        """The submissions with unknown authors, and those authors; or with no authors at all."""
+        return {
+            paper: tuple(party.name for party in parties if not party.known)
+            for paper, parties in zip(self.papers, self.authors, strict=True)
+            if not (parties and all(party.known for party in parties))
+        }
+
+    def warn_of_unchecked(self) -> None:
+        unchecked = self.unchecked()
+        if nameless := [paper for paper, names in unchecked.items() if not names]:
+            log.warning("conflicts could not be checked for submissions without authors: %s", some(nameless))
+        if unknown := [f"{name} ({paper})" for paper, names in unchecked.items() for name in names]:
+            log.warning(
+                "conflicts through earlier papers could not be checked for unknown authors: %s", some(unknown)
+            )
+
+    def bars(self) -> Iterator[dict[Mark, Bar]]:
+        """For each submission, the marks of those who may not review it, each with its gravest reason."""
+        ids, waived = list(self.papers), self.rules.waive
+        submitted: defaultdict[Mark, list[int]] = defaultdict(list)
+        for row, parties in enumerate(self.authors):
+            for mark in {mark for party in parties for mark in party.marks}:
+                submitted[mark].append(row)
+        for row, (paper, parties) in enumerate(zip(self.papers.values(), self.authors, strict=True)):
+            bars: dict[Mark, Bar] = {}
+            since = self.rules.since(paper)
+            # The graver kinds come later, and overwrite.
+            for party in () if "affiliation" in waived else parties:
+                for place in party.affiliations:
+                    bars |= dict.fromkeys(place_marks(place), Bar(3, "affiliation", party.name, place))
+            for party in () if "coauthor" in waived else parties:
+                for mark in sorted(party.marks, key=str):
+                    for joint in self.coauthors.get(mark, ()):
+                        if (joint.year or since) >= since:
+                            bars[joint.mark] = Bar(2, "coauthor", party.name, joint)
+            for party in () if "cosubmission" in waived else parties:
+                for other in sorted({other for mark in party.marks for other in submitted[mark]} - {row}):
+                    bar = Bar(1, "cosubmission", party.name, ids[other])
+                    bars.update((mark, bar) for fellow in self.authors[other] for mark in fellow.marks)
+            for party in parties:
+                bars |= dict.fromkeys(party.marks, Bar(0, "author", party.name, ""))
+            yield bars
+
+
+def some(names: Sequence[str], shown: int = 10) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
+def _telling(title: str | None) -> bool:
+    return len((title or "").encode()) >= _TELLING_TITLE
+
+
+def _party(author: Author, found: Sequence[Researcher], *, identified: bool) -> Party:
+    marks = _author_marks(author, identified=identified) | {each.researcher_id for each in found}
+    places = [author.affiliation] if author.affiliation else [each.affiliation for each in found]
+    name = display_name(author.name) + (f" (one of {len(found)} of that name)" if len(found) > 1 else "")
+    return Party(name, frozenset(marks), tuple(filter(None, places)), bool(found))
+
+
+def _corpus_authors(connection: Connection, papers: Collection[Paper]) -> list[list[Party]]:
+    orcids = {author.orcid for paper in papers for author in paper.authors if author.orcid}
+    by_orcid: defaultdict[str | None, list[Researcher]] = defaultdict(list)
+    for researcher in reviewing.with_orcids(connection, orcids):
+        by_orcid[researcher.orcid].append(researcher)
+    by_name: dict[str, list[Researcher]] = {}
+
+    def party(author: Author) -> Party:
+        if author.orcid in by_orcid:
+            return _party(author, by_orcid[author.orcid], identified=True)
+        if (key := name_key(profile_name(author.name) or author.name)) not in by_name:
+            by_name[key] = lookup.with_name(connection, key)
+        found = [each for each in by_name[key] if not (author.orcid and each.orcid)]
+        return _party(author, found, identified=False)
+
+    # An anonymous submission may be stored already, as a preprint or from an earlier round.
+    anonymous = {
+        paper.title for paper in papers if paper.title and _telling(paper.title) and not paper.authors
+    }
+    titled = reviewing.authors_by_title(connection, anonymous) if anonymous else []
+    people = lookup.researchers(connection, (researcher_id for _, researcher_id in titled))
+    stored: defaultdict[str | None, list[Party]] = defaultdict(list)
+    for title, researcher_id in titled:
+        author = Author(people[researcher_id].name)
+        stored[title].append(_party(author, [people[researcher_id]], identified=True))
+    return [[party(author) for author in paper.authors] or stored[paper.title] for paper in papers]
+
+
+def corpus_history(
+    connection: Connection, papers: Mapping[str, Paper], rules: Rules, among: Iterable[int] | None = None
+) -> History:
+    """`among` holds the only researchers whose conflicts matter."""
+    authors = _corpus_authors(connection, papers.values())
+    coauthors: defaultdict[Mark, list[Joint]] = defaultdict(list)
+    if papers and "coauthor" not in rules.waive:
+        ids = {
+            mark for parties in authors for party in parties for mark in party.marks if isinstance(mark, int)
+        }
+        since = min(map(rules.since, papers.values()))
+        for one, other, year, title in reviewing.coauthors(connection, ids, among, since):
+            coauthors[one].append(Joint(other, year, title))
+    return History(papers, rules, authors, coauthors)
+
+
+def archive_mark(reviewer: str) -> Mark:
+    return "id", reviewer.casefold()
+
+
+def archive_history(
+    archives: Mapping[str, Sequence[Paper]], papers: Mapping[str, Paper], rules: Rules
+) -> History:
+    """What the reviewers' own lists of papers tell. Reviewers who list the same work wrote it together."""
+    holders: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for reviewer, works in archives.items():
+        for work in works:
+            if _telling(work.title):
+                holders[squash(work.title or "")][reviewer] = None
+
+    def holding(work: Paper) -> Iterable[str]:
+        return holders.get(squash(work.title or ""), ())
+
+    def own_marks(reviewer: str) -> set[Mark]:
+        return {archive_mark(reviewer)} | marks_of(profile_name(reviewer), None)
+
+    coauthors: defaultdict[Mark, list[Joint]] = defaultdict(list)
+    known = {mark for reviewer, works in archives.items() if works for mark in own_marks(reviewer)}
+    for reviewer, works in archives.items():
+        for work in works:
+            marks = [marks_of(author.name, author.orcid, author.id) for author in work.authors]
+            joint = Joint(archive_mark(reviewer), work.year, work.title)
+            for mark in set().union(*marks, *map(own_marks, holding(work))):
+                coauthors[mark].append(joint)
+    known |= coauthors.keys()
+    authors = []
+    for paper in papers.values():
+        printed = [(author, frozenset(_author_marks(author))) for author in paper.authors]
+        parties = [Party(author.name, marks, (), not known.isdisjoint(marks)) for author, marks in printed]
+        listing = [Party(each, frozenset([archive_mark(each)]), (), True) for each in holding(paper)]
+        authors.append(listing + parties)
+    return History(papers, rules, authors, coauthors)
+
+
+def barred_researchers(connection: Connection, history: History) -> Iterator[set[int]]:
+    """For each submission, the ids of everyone in the corpus who may not review it."""
+    staff: defaultdict[Mark, list[int]] = defaultdict(list)
+    for affiliation, ids in reviewing.affiliated(connection):
+        for mark in place_marks(affiliation):
+            staff[mark] += ids
+    for bars in history.bars():
+        yield {each for mark in bars for each in ([mark] if isinstance(mark, int) else staff.get(mark, ()))}

@@ -1,0 +1,1 @@
+"""Reviewer matching: from a chair's files to scores, conflicts, an assignment and recruits."""

@@ -1,0 +1,234 @@
+"""The reviewers: who each one is, in the corpus or in an OpenReview folder, and what they wrote."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from meikan.db import reviewing
+from meikan.db.database import Connection
+from meikan.errors import InputError
+from meikan.ingest.readers.people import Listed
+from meikan.query.conflicts import Mark, archive_mark, marks_of, place_marks, profile_name, some
+from meikan.query.people import exactly
+from meikan.records import Paper, parse_orcid
+from meikan.results import Researcher
+from meikan.review.results import Reviewer
+from meikan.text.institutions import institutions
+from meikan.text.names import name_key
+
+log = logging.getLogger(__name__)
+
+_PROBLEMS_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Member:
+    """`found` is everyone in the corpus whom they may be. Only if that is one person are the works theirs."""
+
+    listed: Listed
+    found: Sequence[Researcher] = ()
+    papers: Sequence[Paper] = ()
+
+    @property
+    def id(self) -> str:
+        return self.listed.id
+
+    @property
+    def researcher(self) -> Researcher | None:
+        return self.found[0] if len(self.found) == 1 else None
+
+    @property
+    def name(self) -> str | None:
+        return self.listed.name or (self.researcher and self.researcher.name) or _written_name(self.listed)
+
+    @property
+    def works(self) -> Sequence[Paper]:
+        return self.papers or ([Paper(title=self.listed.keywords)] if self.listed.keywords else [])
+
+    @property
+    def marks(self) -> set[Mark]:
+        listed = self.listed
+        marks = marks_of(self.name, listed.orcid or parse_orcid(listed.person), listed.email)
+        places = [listed.affiliation] if listed.affiliation else [each.affiliation for each in self.found]
+        ids = (each.researcher_id for each in self.found)
+        return marks.union([archive_mark(listed.id)], ids, *map(place_marks, places))
+
+    def described(self, works: int | None) -> Reviewer:
+        researcher_id = self.researcher.researcher_id if self.researcher else None
+        return Reviewer(self.id, self.name, self.listed.email, researcher_id, works)
+
+
+def _written_name(listed: Listed) -> str | None:
+    person = listed.person or ""
+    is_name = not (person.isdecimal() or parse_orcid(person) or "@" in person or person.startswith("~"))
+    return profile_name(listed.id) or (person if is_name and person else None)
+
+
+def unlisted(reviewer: str) -> Listed:
+    """A reviewer of whom only the id is known."""
+    return Listed("", reviewer, email=reviewer if "@" in reviewer else None)
+
+
+def _look_up(connection: Connection, listed: Listed) -> list[Researcher]:
+    if listed.researcher_id is not None:
+        return exactly(connection, listed.researcher_id)
+    if listed.orcid and (found := exactly(connection, listed.orcid)):
+        return found
+    wanted = listed.name or profile_name(listed.id) or listed.person
+    found = exactly(connection, wanted) if wanted else []
+    found = [each for each in found if not (listed.orcid and each.orcid)]
+    for agreeing in (
+        [each for each in found if str(each.researcher_id) == listed.id],
+        [each for each in found if institutions(each.affiliation) & institutions(listed.affiliation)],
+    ):
+        if len(agreeing) == 1:
+            return agreeing
+    return found
+
+
+def _problem(member: Member, missing: str) -> str:
+    listed = member.listed
+    start = f'{listed.where}: "{listed.name or listed.person or listed.id}"'
+    if not member.found:
+        return f"{start} {missing}"
+    people = (
+        f"{each.researcher_id} (papers: {each.papers}{', ' + each.affiliation if each.affiliation else ''})"
+        for each in member.found
+    )
+    return f"{start} fits several researchers: {some(list(people))}"
+
+
+def _report(problems: Sequence[str], remedy: str, *, allow_unknown: bool) -> None:
+    more = [f"and {len(problems) - _PROBLEMS_SHOWN:,} more"] if len(problems) > _PROBLEMS_SHOWN else []
+    lines = "".join(f"\n  {line}" for line in [*problems[:_PROBLEMS_SHOWN], *more])
+    if problems and allow_unknown:
+        log.warning("these reviewers are taken to have no papers:%s", lines)
+    elif problems:
+        raise InputError(
+            f"some reviewers could not be identified:{lines}\n{remedy}, or give them keywords, "
+            "or go on without their papers with --allow-unknown."
+        )
+
+
+def _once_each(members: Sequence[Member]) -> list[Member]:
+    """Two spellings of one person are one reviewer, but two addresses may be namesakes in one record."""
+    first: dict[int, Member] = {}
+    kept = []
+    for member in members:
+        earlier = first.setdefault(member.researcher.researcher_id, member) if member.researcher else member
+        is_repeat = earlier is not member and member.id in (member.listed.person, member.listed.name)
+        if earlier is not member:
+            outcome = "is left out" if is_repeat else "is given the same papers"
+            log.warning(
+                '%s: "%s" is the same researcher as "%s", and %s',
+                member.listed.where,
+                member.id,
+                earlier.id,
+                outcome,
+            )
+        kept += [] if is_repeat else [member]
+    return kept
+
+
+def _without_removed(connection: Connection, members: Sequence[Member]) -> list[Member]:
+    """Neither keywords nor `allow_unknown` bring back someone who was removed."""
+    rows = reviewing.removed(connection)
+    ids = {text for researcher_id, _, orcid in rows for text in (str(researcher_id), orcid) if text}
+    names = {name for _, name, _ in rows}
+
+    def is_removed(member: Member) -> bool:
+        listed = member.listed
+        if ids & {str(listed.researcher_id), listed.orcid, listed.person, parse_orcid(listed.person)}:
+            return True
+        return not member.found and name_key(member.name or "") in names
+
+    if gone := [member.id for member in members if is_removed(member)]:
+        log.warning("left out, since they were removed from the corpus: %s", some(gone))
+    if len(gone) == len(members):
+        raise InputError("all the reviewers were removed from the corpus")
+    return [member for member in members if member.id not in gone]
+
+
+def identify(connection: Connection, listed: Sequence[Listed], *, allow_unknown: bool) -> list[Member]:
+    members = _without_removed(connection, [Member(each, _look_up(connection, each)) for each in listed])
+    problems = [
+        _problem(member, "is not in the corpus")
+        for member in members
+        if not (member.researcher or member.listed.keywords)
+    ]
+    _report(problems, "Give their researcher ids (see: meikan researchers find)", allow_unknown=allow_unknown)
+    if by_keywords := [member.id for member in members if member.listed.keywords and not member.researcher]:
+        log.warning("not identified in the corpus, and so scored by their keywords: %s", some(by_keywords))
+    return _once_each(members)
+
+
+def with_papers(connection: Connection, members: Sequence[Member], since: int | None) -> list[Member]:
+    ids = [member.researcher.researcher_id if member.researcher else 0 for member in members]
+    papers: defaultdict[int, list[Paper]] = defaultdict(list)
+    for paper, authors in reviewing.works(connection, ids, since):
+        for author in authors:
+            papers[author].append(paper)
+    return [replace(member, papers=papers[each]) for member, each in zip(members, ids, strict=True)]
+
+
+def from_archives(
+    archives: Mapping[str, Sequence[Paper]],
+    listed: Sequence[Listed] | None,
+    since: int | None,
+    *,
+    allow_unknown: bool,
+) -> list[Member]:
+    """Everyone with an archive, or only those listed. A paper without a year counts as recent."""
+    ids, members, problems = list(archives), [], []
+    names = Names(ids)
+    for each in map(unlisted, ids) if listed is None else listed:
+        place = names.find(each.id)
+        papers = [] if place is None else archives[ids[place]]
+        recent = [paper for paper in papers if not (since and paper.year and paper.year < since)]
+        members.append(Member(each if place is None else replace(each, id=ids[place]), papers=recent))
+        if place is None and not each.keywords:
+            problems.append(_problem(members[-1], f'has no archive under the id "{each.id}"'))
+    _report(problems, "Give the ids of their archives in a column headed id", allow_unknown=allow_unknown)
+    if left_out := sorted(archives.keys() - {member.id for member in members}):
+        log.warning("left out, since the list of reviewers lacks them: %s", some(left_out))
+    return members
+
+
+class Names:
+    """Finds papers or reviewers by id or, failing that, by another spelling that fits."""
+
+    def __init__(self, ids: Iterable[str], aliases: Iterable[Collection[str | None]] = ()) -> None:
+        self._exact = {each: place for place, each in enumerate(ids)}
+        self._loose: defaultdict[str, set[int]] = defaultdict(set)
+        for each, place in self._exact.items():
+            self._loose[each.casefold()].add(place)
+        for place, spellings in enumerate(aliases):
+            for spelling in filter(None, spellings):
+                self._loose[_loosely(spelling)].add(place)
+
+    @classmethod
+    def of(cls, members: Sequence[Member]) -> "Names":
+        def aliases(member: Member) -> list[str | None]:
+            known = member.researcher
+            return [
+                member.name,
+                member.listed.email,
+                member.listed.orcid,
+                *([known.name, known.orcid] if known else []),
+            ]
+
+        return cls((member.id for member in members), map(aliases, members))
+
+    def fitting(self, text: str) -> Collection[int]:
+        if text in self._exact:
+            return [self._exact[text]]
+        return self._loose.get(text.casefold()) or self._loose.get(_loosely(text), ())
+
+    def find(self, text: str) -> int | None:
+        fitting = self.fitting(text)
+        return next(iter(fitting)) if len(fitting) == 1 else None
+
+
+def _loosely(text: str) -> str:
+    return text.casefold() if "@" in text else parse_orcid(text) or name_key(text)

@@ -1,0 +1,103 @@
+"""The rules of `query.conflicts` and the declared conflicts, applied to a committee or to the corpus."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from meikan.db.database import Connection
+from meikan.ingest.readers.pairs import Pair, read_declared
+from meikan.options import ConflictOptions
+from meikan.query.conflicts import History, Mark, Rules, barred_researchers, corpus_history, some
+from meikan.query.people import exactly
+from meikan.records import Paper
+from meikan.review.committee import Member, Names
+from meikan.review.results import Conflict, Unchecked
+
+log = logging.getLogger(__name__)
+
+Conflicts = dict[tuple[int, int], Conflict]
+"""By the paper's row and the reviewer's column."""
+
+
+def rules_of(options: ConflictOptions) -> tuple[Rules, list[Pair]]:
+    waive, declared = options.get("waive", ()), options.get("declared")
+    years = options.get("coauthor_years", Rules.coauthor_years)
+    rules = Rules(years, {waive} if isinstance(waive, str) else set(waive))
+    return rules, [] if declared is None else read_declared(declared)
+
+
+def unchecked_of(history: History) -> tuple[Unchecked, ...]:
+    return tuple(Unchecked(*each) for each in history.unchecked().items())
+
+
+def found_conflicts(history: History, members: Sequence[Member]) -> Conflicts:
+    bearers: defaultdict[Mark, list[int]] = defaultdict(list)
+    for column, member in enumerate(members):
+        for mark in member.marks:
+            bearers[mark].append(column)
+    conflicts: Conflicts = {}
+    for row, (paper, bars) in enumerate(zip(history.papers, history.bars(), strict=True)):
+        held = [(column, bar) for mark, bar in bars.items() for column in bearers.get(mark, ())]
+        for column, bar in sorted(held, key=lambda each: (each[0], each[1].order, each[1].reason)):
+            if (row, column) not in conflicts:
+                conflicts[row, column] = Conflict(paper, members[column].id, bar.kind, bar.reason)
+    return conflicts
+
+
+def _warn_of_strangers(pairs: Sequence[Pair]) -> None:
+    if pairs:
+        places = [f"{pair.where} ({pair.paper}, {pair.reviewer})" for pair in pairs]
+        log.warning("these conflicts name an unknown paper or reviewer, and bar nobody: %s", some(places, 5))
+
+
+def declared_conflicts(
+    declared: Iterable[Pair], papers: Sequence[str], members: Sequence[Member], *, warn: bool = True
+) -> Conflicts:
+    """A name that fits several reviewers bars them all."""
+    rows, columns, strangers = Names(papers), Names.of(members), []
+    conflicts: Conflicts = {}
+    for pair in declared:
+        cells = [
+            (row, column) for row in rows.fitting(pair.paper) for column in columns.fitting(pair.reviewer)
+        ]
+        strangers += [] if cells else [pair]
+        for row, column in cells:
+            conflicts[row, column] = Conflict(
+                papers[row], members[column].id, "declared", pair.reason or pair.where
+            )
+    _warn_of_strangers(strangers if warn else [])
+    return conflicts
+
+
+def barred_in_corpus(
+    connection: Connection, history: History, declared: Iterable[Pair], members: Sequence[Member] = ()
+) -> Iterator[set[int]]:
+    """For each submission, the researchers who may not review it. `declared` may name `members` too."""
+    rows = Names(paper.id or key for key, paper in history.papers.items())
+    columns, strangers = Names.of(members), []
+    named: defaultdict[int, set[int]] = defaultdict(set)
+    for pair in declared:
+        is_member = bool(columns.fitting(pair.reviewer))
+        ids = [] if is_member else [each.researcher_id for each in exactly(connection, pair.reviewer)]
+        strangers += [] if rows.fitting(pair.paper) and (ids or is_member) else [pair]
+        for row in rows.fitting(pair.paper):
+            named[row].update(ids)
+    _warn_of_strangers(strangers)
+    for row, barred in enumerate(barred_researchers(connection, history)):
+        yield barred | named[row]
+
+
+def barred_for_match(
+    connection: Connection, papers: Sequence[Paper], options: ConflictOptions
+) -> Iterator[set[int]]:
+    """`match` takes papers whose ids are missing or repeated, so those are told apart by their place."""
+    if unknown := options.keys() - ConflictOptions.__optional_keys__:
+        raise TypeError(f"no_conflicts has no option {min(unknown)!r}")
+    by_id: dict[str, Paper] = {}
+    for number, paper in enumerate(papers, 1):
+        key = paper.id or str(number)
+        by_id[f"{key} (paper {number})" if key in by_id else key] = paper
+    rules, declared = rules_of(options)
+    history = corpus_history(connection, by_id, rules)
+    history.warn_of_unchecked()
+    return barred_in_corpus(connection, history, declared)

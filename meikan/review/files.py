@@ -1,0 +1,134 @@
+"""The files that other programs read: OpenReview's CSV and JSON, and HotCRP's CSV."""
+
+import csv
+import io
+import json
+import logging
+import os
+import secrets
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from meikan.errors import InputError
+from meikan.index.arrays import Ints
+from meikan.index.pairs import top_pairs
+from meikan.review.results import Affinity, Assignment, Choice, Conflict
+from meikan.review.scoring import DECIMALS
+from meikan.review.workbook import write_workbook
+from meikan.text.cells import guard
+
+log = logging.getLogger(__name__)
+
+ASSIGNMENT_FILES = ("assignments.json", "alternates.json", "hotcrp.csv", "assignments.xlsx")
+
+
+def _cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot write: {error.strerror or error}")
+
+
+def check_outputs(paths: Sequence[Path], inputs: Iterable[object]) -> None:
+    """Refuse now what would fail, or would overwrite an input, after the long work."""
+    taken = {Path(each).resolve() for each in inputs if isinstance(each, str | os.PathLike)}
+    for path in (each for each in paths if str(each) != "-"):
+        try:
+            folder = next(each for each in path.absolute().parents if each.exists())
+            if path.is_dir() or not folder.is_dir():
+                cause = "it is a folder" if path.is_dir() else f"{folder} is not a folder"
+                raise InputError(f"{path}: cannot write: {cause}")
+        except OSError as error:
+            raise _cannot_write(path, error) from error
+        if not os.access(path if path.exists() else folder, os.W_OK):
+            raise InputError(f"{path}: cannot write: permission denied")
+        if path.resolve() in taken:
+            raise InputError(f"{path}: this is an input or another output too; choose another name")
+        taken.add(path.resolve())
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears only when it is whole. "-" is standard output."""
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    is_device = path.exists() and not path.is_file()
+    draft = path if is_device else path.resolve().with_name(f".{secrets.token_hex(4)}.part")
+    try:
+        with ExitStack() as stack:
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                if not is_device:
+                    stack.callback(draft.unlink, missing_ok=True)
+                yield file
+            if not is_device:
+                draft.replace(path.resolve())
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def _csv(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def write_scores(path: Path, affinity: Affinity, top: int | None) -> None:
+    def cell(text: str) -> str:
+        return _csv([[guard(text)]]).removesuffix("\n")
+
+    height, width = affinity.scores.shape
+    reviewers = [cell(each.id) for each in affinity.reviewers]
+    chosen: Sequence[Ints] = [np.arange(width)] * height
+    if top is not None:
+        rows, columns = np.divmod(top_pairs(affinity.scores, top), width)
+        chosen = np.split(columns, np.searchsorted(rows, np.arange(1, height)))
+    with _replacing(path) as file:
+        for paper, scores, wanted in zip(map(cell, affinity.papers), affinity.scores, chosen, strict=True):
+            pairs = zip(wanted.tolist(), scores[wanted].tolist(), strict=True)
+            lines = [f"{paper},{reviewers[column]},{score:.{DECIMALS}f}\n" for column, score in pairs]
+            file.write("".join(lines).encode())
+
+
+def write_conflicts(path: Path, conflicts: Iterable[Conflict]) -> None:
+    """The matcher's constraints. It reads three columns, so the reason can follow in a fourth."""
+    rows = (
+        [guard(each.paper), guard(each.reviewer), "-1", f"{each.kind}: {each.reason}"] for each in conflicts
+    )
+    with _replacing(path) as file:
+        file.write(_csv(rows).encode())
+
+
+def _matcher_json(papers: Iterable[tuple[str, Sequence[Choice]]]) -> bytes:
+    listed = {
+        paper: [{"aggregate_score": each.score, "user": each.reviewer} for each in choices]
+        for paper, choices in papers
+    }
+    return (json.dumps(listed, indent=2) + "\n").encode()
+
+
+def _hotcrp(assignment: Assignment) -> bytes:
+    emails = {each.id: each.email or each.id for each in assignment.reviewers}
+    if not all(each.email for each in assignment.reviewers if each.load):
+        log.info("hotcrp.csv has ids where email addresses are missing; add a column email to --reviewers")
+    pairs = ((paper.id, emails[each.reviewer]) for paper in assignment.papers for each in paper.reviewers)
+    rows = [[guard(paper), "primary", guard(email)] for paper, email in pairs]
+    return _csv([["paper", "action", "email"], *rows]).encode()
+
+
+def write_assignment(folder: Path, assignment: Assignment) -> None:
+    """No file is replaced until all are written."""
+    with ExitStack() as stack:
+        assigned, alternates, hotcrp, workbook = (
+            stack.enter_context(_replacing(folder / name)) for name in ASSIGNMENT_FILES
+        )
+        assigned.write(_matcher_json((paper.id, paper.reviewers) for paper in assignment.papers))
+        alternates.write(_matcher_json((paper.id, paper.alternates) for paper in assignment.papers))
+        hotcrp.write(_hotcrp(assignment))
+        write_workbook(workbook, assignment)
+        for file in (assigned, alternates, hotcrp, workbook):
+            file.flush()

@@ -1,0 +1,136 @@
+"""Whom to invite, from the whole corpus, for the submissions that a committee covers worst."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from meikan.db import reviewing
+from meikan.db.database import Connection, Database
+from meikan.encoder import Encoder
+from meikan.index.arrays import Floats, RowNumbers, Sparse
+from meikan.index.cover import choose_recruits, worst_mean
+from meikan.index.pairs import highest
+from meikan.ingest.readers.people import Listed
+from meikan.options import Person, ReviewOptions
+from meikan.progress import Progress
+from meikan.query.conflicts import corpus_history, some
+from meikan.query.people import exactly
+from meikan.records import Paper, parse_year
+from meikan.review import committee
+from meikan.review.committee import Member
+from meikan.review.conflicts import (
+    barred_in_corpus,
+    declared_conflicts,
+    found_conflicts,
+    rules_of,
+    unchecked_of,
+)
+from meikan.review.results import Coverage, Recruit, Recruitment
+from meikan.review.scoring import DECIMALS, Scorer, warn_of_lacking
+from meikan.text.institutions import institutions
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    count: int
+    num_reviewers: int
+    min_papers: int
+    max_per_affiliation: int | None
+    exclude: Sequence[Person]
+
+
+def _candidates(connection: Connection, members: Sequence[Member], wanted: Wanted) -> list[Member]:
+    excluded = {person: exactly(connection, person) for person in wanted.exclude}
+    if unknown := [str(person) for person, found in excluded.items() if not found]:
+        log.warning("exclude: no researcher has the whole name or id %s", some(unknown))
+    taken = {
+        each.researcher_id for found in (*excluded.values(), *(m.found for m in members)) for each in found
+    }
+    return [
+        Member(Listed("", str(each.researcher_id)), [each])
+        for each in reviewing.published(connection, wanted.min_papers)
+        if each.researcher_id not in taken
+    ]
+
+
+def _offers(
+    scorer: Scorer, papers: Sequence[Paper], barred: Sequence[Sequence[int]], members: int, places: int
+) -> tuple[Floats, Sparse]:
+    """The committee's best scores for each paper, and the candidates' scores that beat the last of those."""
+    best, offers = np.empty((len(papers), places)), []
+    for rows, block in scorer.blocks(papers):
+        for scores, columns in zip(block, barred[rows], strict=True):
+            scores[columns] = 0
+        best[rows] = highest(block[:, :members], places).clip(0)
+        theirs = block[:, members:]
+        offers.append(sparse.csr_array(np.where(theirs > best[rows, -1:], theirs, 0).astype(np.float32)))
+    return best, sparse.vstack(offers).T.tocsr()
+
+
+def recruit(
+    database: Database,
+    papers: Mapping[str, Paper],
+    listed: Sequence[Listed],
+    wanted: Wanted,
+    options: ReviewOptions,
+    encoder: Encoder | None,
+    progress: Progress,
+) -> Recruitment:
+    (rules, declared), since, ids = rules_of(options), parse_year(options.get("since")), list(papers)
+    with database.read() as connection, progress.stage("Looking up the committee, authors and candidates"):
+        members = committee.identify(connection, listed, allow_unknown=options.get("allow_unknown", False))
+        everyone = committee.with_papers(
+            connection, members + _candidates(connection, members, wanted), since
+        )
+        members = everyone[: len(members)]
+        candidates = [each for each in everyone[len(members) :] if len(each.papers) >= wanted.min_papers]
+        people = [each.found[0] for each in candidates]
+        history = corpus_history(connection, papers, rules)
+        places, barred = RowNumbers(np.array([each.researcher_id for each in people], np.int64)), []
+        for researchers in barred_in_corpus(connection, history, declared, members):
+            found = places.of(np.fromiter(researchers, np.int64))
+            barred.append((len(members) + found[found >= 0]).tolist())
+    warn_of_lacking(members)
+    history.warn_of_unchecked()
+    for row, column in found_conflicts(history, members) | declared_conflicts(
+        declared, ids, members, warn=False
+    ):
+        barred[row].append(column)
+
+    scorer = Scorer(members + candidates, encoder, progress)
+    best, offers = _offers(scorer, list(papers.values()), barred, len(members), wanted.num_reviewers)
+    with progress.stage("Choosing"):
+        groups = [institutions(each.affiliation) for each in people]
+        chosen = choose_recruits(best, offers, wanted.count, groups, wanted.max_per_affiliation)
+    if len(chosen.recruits) < wanted.count:
+        log.warning(
+            "only %d of the %d candidates would improve any paper's coverage within the rules; "
+            "a lower --min-papers admits more",
+            len(chosen.recruits),
+            len(people),
+        )
+    before, after = best.mean(axis=1), chosen.best.mean(axis=1)
+    order = np.argsort(before, kind="stable")
+    holders = chosen.holders[order]
+    return Recruitment(
+        round(worst_mean(before), DECIMALS),
+        round(worst_mean(after), DECIMALS),
+        tuple(
+            Recruit(
+                **vars(people[each]), covers=tuple(ids[row] for row in order[(holders == each).any(axis=1)])
+            )
+            for each in chosen.recruits
+        ),
+        tuple(
+            Coverage(
+                ids[row], papers[ids[row]].title, *np.round([before[row], after[row]], DECIMALS).tolist()
+            )
+            for row in order
+        ),
+        unchecked_of(history),
+    )

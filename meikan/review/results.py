@@ -1,0 +1,120 @@
+"""What reviewer matching returns. Papers and reviewers go by the ids in the chair's own files."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from meikan.index.arrays import Floats
+from meikan.results import Researcher, Result
+
+
+@dataclass(frozen=True)
+class Reviewer(Result):
+    """`works` counts the papers, or the one set of keywords, behind the scores. With score files, None."""
+
+    id: str
+    name: str | None
+    email: str | None
+    researcher_id: int | None
+    works: int | None
+
+
+@dataclass(frozen=True)
+class Conflict(Result):
+    """`kind` is author, cosubmission, coauthor, affiliation or declared."""
+
+    paper: str
+    reviewer: str
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Unchecked(Result):
+    """A submission's authors who have no known papers. With none listed, it names no authors at all."""
+
+    paper: str
+    authors: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Affinity(Result):
+    """`scores` has a row for each of `papers` and a column for each of `reviewers`, from 0.01 to 1."""
+
+    papers: tuple[str, ...]
+    reviewers: tuple[Reviewer, ...]
+    scores: Floats = field(repr=False)
+    conflicts: tuple[Conflict, ...] = field(repr=False)
+    unchecked: tuple[Unchecked, ...] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"scores": self.scores.astype(float).round(6).tolist()}
+
+
+@dataclass(frozen=True)
+class Choice(Result):
+    """`status` is new, kept, forced or alternate. `evidence` holds titles of the reviewer's closest works."""
+
+    reviewer: str
+    score: float
+    status: str
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AssignedPaper(Result):
+    """`score` is the sum of its reviewers' scores. `released` had it in the earlier assignment."""
+
+    id: str
+    title: str | None
+    score: float
+    reviewers: tuple[Choice, ...]
+    alternates: tuple[Choice, ...]
+    released: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LoadedReviewer(Reviewer):
+    load: int
+    max_papers: int
+
+
+@dataclass(frozen=True)
+class Assignment(Result):
+    """`total` and `worst` are the sum and the least of the papers' scores. `optimal` says that is proved."""
+
+    objective: str
+    total: float
+    worst: float
+    optimal: bool
+    papers: tuple[AssignedPaper, ...]
+    reviewers: tuple[LoadedReviewer, ...]
+    conflicts: tuple[Conflict, ...] = field(repr=False)
+    unchecked: tuple[Unchecked, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Coverage(Result):
+    """The mean score of a paper's best few reviewers, without the recruits and with them."""
+
+    id: str
+    title: str | None
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Recruit(Researcher):
+    """`covers` holds the papers among whose best few reviewers they would be, the worst covered first."""
+
+    covers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recruitment(Result):
+    """`before` and `after` are the mean coverage of the worst-covered tenth. The worst paper is first."""
+
+    before: float
+    after: float
+    recruits: tuple[Recruit, ...]
+    papers: tuple[Coverage, ...]
+    unchecked: tuple[Unchecked, ...]

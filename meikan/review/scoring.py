@@ -1,0 +1,111 @@
+"""One round's submissions and reviewers, with their scores and conflicts."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from meikan.db.database import Database
+from meikan.encoder import Encoder
+from meikan.errors import InputError
+from meikan.index.arrays import Floats
+from meikan.ingest.readers.openreview import read_expertise_folder
+from meikan.ingest.readers.people import Listed
+from meikan.ingest.readers.reading import Input
+from meikan.options import ReviewOptions
+from meikan.progress import Progress
+from meikan.query.affinity import AffinityScorer
+from meikan.query.conflicts import archive_history, corpus_history, some
+from meikan.records import Paper, parse_year
+from meikan.review import committee
+from meikan.review.committee import Member
+from meikan.review.conflicts import Conflicts, declared_conflicts, found_conflicts, rules_of, unchecked_of
+from meikan.review.results import Unchecked
+from meikan.review.submissions import is_expertise_folder, local_path, read_submissions
+
+log = logging.getLogger(__name__)
+
+LOWEST_SCORE = 0.01
+"""OpenReview's solver keeps two decimals, and never assigns a pair whose score is then 0."""
+DECIMALS = 6
+
+
+@dataclass(frozen=True)
+class Round:
+    papers: Mapping[str, Paper]
+    members: Sequence[Member]
+    conflicts: Conflicts
+    unchecked: tuple[Unchecked, ...]
+
+
+def open_round(
+    database: Database,
+    source: Input,
+    listed: Sequence[Listed] | None,
+    options: ReviewOptions,
+    progress: Progress,
+) -> Round:
+    """Read everything, and report what is in doubt. An OpenReview folder leaves the database alone."""
+    (rules, declared), since = rules_of(options), parse_year(options.get("since"))
+    allow_unknown = options.get("allow_unknown", False)
+    if is_expertise_folder(source) and (path := local_path(source)):
+        with progress.stage("Reading the folder"):
+            folder = read_expertise_folder(path)
+        members = committee.from_archives(folder.reviewers, listed, since, allow_unknown=allow_unknown)
+        history = archive_history(folder.reviewers, folder.submissions, rules)
+    else:
+        papers = read_submissions(source, options, progress)
+        if listed is None:
+            raise InputError(
+                "give the reviewers with --reviewers FILE, or an OpenReview folder that has archives"
+            )
+        with database.read() as connection, progress.stage("Looking up reviewers and authors"):
+            members = committee.identify(connection, listed, allow_unknown=allow_unknown)
+            members = committee.with_papers(connection, members, since)
+            among = [each.researcher_id for member in members for each in member.found]
+            history = corpus_history(connection, papers, rules, among)
+    warn_of_lacking(members)
+    history.warn_of_unchecked()
+    conflicts = declared_conflicts(declared, list(history.papers), members) | found_conflicts(
+        history, members
+    )
+    return Round(history.papers, members, conflicts, unchecked_of(history))
+
+
+def warn_of_lacking(members: Sequence[Member]) -> None:
+    if lacking := [member.id for member in members if not member.works]:
+        log.warning(
+            "these reviewers have no papers or keywords as evidence, and get the lowest score: %s",
+            some(lacking),
+        )
+
+
+class Scorer:
+    """`AffinityScorer`, on the scale that is exported. The change keeps the order of any two scores."""
+
+    def __init__(self, members: Sequence[Member], encoder: Encoder | None, progress: Progress) -> None:
+        self._fitted = AffinityScorer(
+            [member.works for member in members], encoder=encoder, progress=progress
+        )
+        self._progress, self.works = progress, self._fitted.works
+
+    def blocks(self, papers: Sequence[Paper]) -> Iterator[tuple[slice, Floats]]:
+        start = 0
+        with self._progress.stage("Scoring", len(papers), " papers") as advance:
+            for block in self._fitted.blocks(papers, advance):
+                exported = LOWEST_SCORE + (1 - LOWEST_SCORE) * block.astype(np.float64)
+                yield slice(start, start + len(block)), exported.round(DECIMALS)
+                start += len(block)
+
+    def scores(self, papers: Sequence[Paper], kind: type[np.float32 | np.float64]) -> Floats:
+        scores = np.empty((len(papers), len(self.works)), kind)
+        for rows, block in self.blocks(papers):
+            scores[rows] = block
+        return scores
+
+    def evidence(
+        self, papers: Sequence[Paper], columns: Sequence[Sequence[int]]
+    ) -> list[list[tuple[str, ...]]]:
+        with self._progress.stage("Finding the evidence", len(papers), " papers") as advance:
+            return list(self._fitted.evidence(papers, columns, advance))

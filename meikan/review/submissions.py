@@ -1,0 +1,52 @@
+"""The submissions of one round, by id, from any readable input."""
+
+import logging
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from meikan.errors import InputError
+from meikan.ingest.readers import openreview
+from meikan.ingest.readers.reading import Input, Reading
+from meikan.options import ReviewOptions
+from meikan.progress import Progress
+from meikan.records import Paper
+
+log = logging.getLogger(__name__)
+
+
+def local_path(source: Input) -> Path | None:
+    # Path.expanduser raises on an unknown user.
+    return Path(os.path.expanduser(source)) if isinstance(source, str | os.PathLike) else None  # noqa: PTH111
+
+
+def is_expertise_folder(source: Input) -> bool:
+    path = local_path(source)
+    return path is not None and openreview.is_expertise_folder(path)
+
+
+def read_submissions(source: Input, options: ReviewOptions, progress: Progress) -> dict[str, Paper]:
+    """A submission without an id goes by its place in the input, counting from 1."""
+    if path := local_path(source):
+        if openreview.is_expertise_folder(path):
+            return openreview.read_expertise_folder(path).submissions
+        if openreview.holds_notes(path):
+            return openreview.read_submissions(path)
+    columns, encoding, numbered = options.get("columns"), options.get("encoding"), 0
+    reading = Reading([source], columns=columns, encoding=encoding, skip_bad=options.get("skip_bad", False))
+    papers: dict[str, Paper] = {}
+    with progress.stage("Reading the submissions", reading.size, "B") as advance:
+        for number, record in enumerate(reading.records(advance), 1):
+            numbered += not (record.label or record.paper.id)
+            paper = replace(record.paper, id=record.label or record.paper.id or str(number))
+            if papers.setdefault(paper.id or "", paper) != paper:
+                raise InputError(
+                    f'{record.where}: an earlier, different submission has the id "{paper.id}" too'
+                )
+    if not papers:
+        raise InputError(f"{path or 'the input'}: holds no submissions")
+    if numbered:
+        log.warning(
+            "submissions without an id are numbered in order; name their column with --column id=HEADER"
+        )
+    return papers

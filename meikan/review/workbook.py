@@ -1,0 +1,109 @@
+"""An assignment as a workbook for people to read. Every cell is text, so none can run as a formula."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any
+
+from meikan.review.results import Assignment
+
+_MAX_CELL_CHARACTERS = 32_767
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Rows = Iterator[Sequence[object]]
+
+
+def _score(value: float) -> str:
+    return f"{value:.3f}"
+
+
+def _pairs(assignment: Assignment, names: Mapping[str, str | None]) -> Rows:
+    lacking = {each.id for each in assignment.reviewers if each.works == 0}
+    for paper in assignment.papers:
+        for each in paper.reviewers + paper.alternates:
+            evidence = "no papers or keywords" if each.reviewer in lacking else " | ".join(each.evidence)
+            yield (
+                paper.id,
+                paper.title,
+                each.status,
+                each.reviewer,
+                names[each.reviewer],
+                _score(each.score),
+                evidence,
+            )
+
+
+def _papers(assignment: Assignment, names: Mapping[str, str | None]) -> Rows:
+    conflicts: defaultdict[str, list[str]] = defaultdict(list)
+    for each in assignment.conflicts:
+        conflicts[each.paper].append(f"{names[each.reviewer] or each.reviewer} ({each.kind}: {each.reason})")
+    unchecked = {each.paper: "; ".join(each.authors) or "no authors given" for each in assignment.unchecked}
+    for paper in sorted(assignment.papers, key=lambda paper: paper.score):
+        reviewers = "; ".join(names[each.reviewer] or each.reviewer for each in paper.reviewers)
+        notes = "; ".join(paper.released), unchecked.get(paper.id), " | ".join(conflicts[paper.id])
+        yield paper.id, paper.title, _score(paper.score), reviewers, *notes
+
+
+def _reviewers(assignment: Assignment) -> Rows:
+    papers: defaultdict[str, list[str]] = defaultdict(list)
+    for paper in assignment.papers:
+        for choice in paper.reviewers:
+            papers[choice.reviewer].append(paper.id)
+    for each in assignment.reviewers:
+        yield (
+            each.id,
+            each.name,
+            each.email,
+            each.works,
+            each.load,
+            each.max_papers,
+            "; ".join(papers[each.id]),
+        )
+
+
+def _add_sheet(book: Any, title: str, widths: Mapping[str, int], rows: Iterable[Sequence[object]]) -> None:
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Font
+
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "A2"
+    for letter, width in zip("ABCDEFG", widths.values(), strict=True):
+        sheet.column_dimensions[letter].width = width
+
+    def cell(value: object, font: Font | None = None) -> Any:
+        text = _NOT_IN_XML.sub(" ", "" if value is None else str(value))
+        if not text:
+            return None
+        made = WriteOnlyCell(
+            sheet, text if len(text) <= _MAX_CELL_CHARACTERS else text[: _MAX_CELL_CHARACTERS - 1] + "…"
+        )
+        # The format keeps it text when someone edits the cell.
+        made.data_type, made.number_format = "s", "@"
+        if font:
+            made.font = font
+        return made
+
+    sheet.append([cell(header, Font(bold=True)) for header in widths])
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+
+
+def write_workbook(file: IO[bytes], assignment: Assignment) -> None:
+    import openpyxl
+
+    book, names = openpyxl.Workbook(write_only=True), {each.id: each.name for each in assignment.reviewers}
+    pairs = {"paper": 18, "title": 60, "status": 10, "reviewer": 24, "name": 24, "score": 8, "evidence": 120}
+    papers = {
+        "paper": 18,
+        "title": 60,
+        "score": 8,
+        "reviewers": 50,
+        "released": 20,
+        "not checked": 30,
+        "conflicts": 120,
+    }
+    people = {"reviewer": 24, "name": 24, "email": 28, "works": 8, "load": 8, "most": 8, "papers": 80}
+    _add_sheet(book, "Assignments", pairs, _pairs(assignment, names))
+    _add_sheet(book, "Papers", papers, _papers(assignment, names))
+    _add_sheet(book, "Reviewers", people, _reviewers(assignment))
+    book.save(file)
