@@ -105,9 +105,8 @@ def place_marks(affiliation: str | None) -> set[Mark]:
     return {("at", key) for key in institutions(affiliation)}
 
 
-def _author_marks(author: Author, *, identified: bool = False) -> set[Mark]:
-    """An OpenReview id, or an ORCID that the corpus has, outranks the name."""
-    identified = identified or (author.id or "").startswith("~")
+def _author_marks(author: Author, *, identified: bool) -> set[Mark]:
+    """Someone who is `identified` by an id is not taken for their namesakes."""
     return marks_of(None if identified else author.name, author.orcid, author.id)
 
 
@@ -134,7 +133,11 @@ class History:
             log.warning("conflicts could not be checked for submissions without authors: %s", some(nameless))
         if unknown := [f"{name} ({paper})" for paper, names in unchecked.items() for name in names]:
             log.warning(
-                "conflicts through earlier papers could not be checked for unknown authors: %s", some(unknown)
+                "conflicts could not be checked in full for %d of the %d submissions, since no papers are "
+                "known by some of their authors: %s",
+                len(unchecked) - len(nameless),
+                len(self.papers),
+                some(unknown, 5),
             )
 
     def bars(self) -> Iterator[dict[Mark, Bar]]:
@@ -254,9 +257,12 @@ def archive_history(
             for mark in set().union(*marks, *map(own_marks, holding(work))):
                 coauthors[mark].append(joint)
     known |= coauthors.keys()
-    authors = []
+    authors, reviewers = [], set(map(archive_mark, archives))
     for paper in papers.values():
-        printed = [(author, frozenset(_author_marks(author))) for author in paper.authors]
+        printed = [
+            (author, frozenset(_author_marks(author, identified=archive_mark(author.id or "") in reviewers)))
+            for author in paper.authors
+        ]
         parties = [Party(author.name, marks, (), not known.isdisjoint(marks)) for author, marks in printed]
         listing = [Party(each, frozenset([archive_mark(each)]), (), True) for each in holding(paper)]
         authors.append(listing + parties)

@@ -1,7 +1,7 @@
 """The reviewers: who each one is, in the corpus or in an OpenReview folder, and what they wrote."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -49,7 +49,9 @@ class Member:
     @property
     def marks(self) -> set[Mark]:
         listed = self.listed
-        marks = marks_of(self.name, listed.orcid or parse_orcid(listed.person), listed.email)
+        marks = marks_of(
+            self.name or _usual_author(self.papers), listed.orcid or parse_orcid(listed.person), listed.email
+        )
         places = [listed.affiliation] if listed.affiliation else [each.affiliation for each in self.found]
         ids = (each.researcher_id for each in self.found)
         return marks.union([archive_mark(listed.id)], ids, *map(place_marks, places))
@@ -57,6 +59,12 @@ class Member:
     def described(self, works: int | None) -> Reviewer:
         researcher_id = self.researcher.researcher_id if self.researcher else None
         return Reviewer(self.id, self.name, self.listed.email, researcher_id, works)
+
+
+def _usual_author(papers: Sequence[Paper]) -> str | None:
+    """An archive's id may hide its owner's name. It is the one on more of the papers than any other."""
+    counts = Counter(name_key(author.name) for paper in papers for author in paper.authors).most_common(2)
+    return counts[0][0] if counts and (len(counts) == 1 or counts[0][1] > counts[1][1]) else None
 
 
 def _written_name(listed: Listed) -> str | None:
