@@ -197,3 +197,45 @@ class ResearcherMap(Result):
     stale: bool
     points: tuple[MapPoint, ...]
     clusters: tuple[MapCluster, ...]
+
+
+@dataclass(frozen=True)
+class Correction(Result):
+    """Something said about who is who. `kind` is "merge", "split", "remove" or "aliases".
+
+    After a merge the first of `researcher_ids` is the person's id. After a split the second is the new one.
+    """
+
+    correction_id: int
+    kind: str
+    researcher_ids: tuple[int, ...]
+    description: str
+    created_at: str
+
+
+@dataclass(frozen=True)
+class LikelyDuplicate(Result):
+    """Two researchers who may be one person. `score` runs from 0 to 1."""
+
+    first: Researcher
+    second: Researcher
+    score: float
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LikelyNamesakes(Result):
+    """A researcher who may be two people, and the papers that stand apart. `score` runs from 0 to 1."""
+
+    researcher: Researcher
+    score: float
+    papers: tuple[PaperInfo, ...]
+
+
+@dataclass(frozen=True)
+class Suspects(Result):
+    """The most likely come first."""
+
+    build: int
+    duplicates: tuple[LikelyDuplicate, ...]
+    namesakes: tuple[LikelyNamesakes, ...]

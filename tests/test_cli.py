@@ -84,7 +84,7 @@ def test_filters_reach_the_library(run, tmp_path):
     [
         ("search glacier", "Glacier retreat (2024)  [glacier]"),
         ("similar Ada Gene --no-coauthors", "Gene Institute"),
-        ("papers zymurgy", "Una Rare"),
+        ("papers search zymurgy", "Una Rare"),
         ("terms glacier", "score"),
         ("researchers find lific", "Pro Lific"),
         ("researchers show Ada Gene", "Ben Gene (6), Jon Gene (5)"),
@@ -95,9 +95,9 @@ def test_text_output(run, arguments, expected):
     assert expected in run(*arguments.split()).stdout
 
 
-@pytest.mark.parametrize("command", ["search", "papers", "terms"])
+@pytest.mark.parametrize("command", ["search", "papers search", "terms"])
 def test_finding_nothing_succeeds_and_says_why(run, command):
-    result = run(command, "xylophone")
+    result = run(*command.split(), "xylophone")
     assert result.stdout == ""
     assert "Unknown words: xylophone" in result.stderr
 
@@ -141,7 +141,12 @@ def test_sql_gives_valid_json(run):
 @pytest.mark.parametrize("form", [[], ["--json"]])
 @pytest.mark.parametrize(
     "arguments",
-    [["search", "tables"], ["papers", "tables"], ["researchers", "show", "No Year"], ["sql", "TABLE papers"]],
+    [
+        ["search", "tables"],
+        ["papers", "search", "tables"],
+        ["researchers", "show", "No Year"],
+        ["sql", "TABLE papers"],
+    ],
 )
 def test_a_title_cannot_steer_the_terminal(run, arguments, form):
     output = run(*arguments, *form).stdout

@@ -90,7 +90,7 @@ def test_another_paper_under_a_used_id_is_refused(database):
     with pytest.raises(InputError, match=r'paper 2: the id "A1" .*"Drawing maps".*--source.*--replace'):
         ingest(database, INK, STRANGER)
     assert snapshot(database) == before
-    assert ingest(database, STRANGER, source="2032") == {"added": 1}
+    assert ingest(database, STRANGER | {"year": 2032}, source="2032") == {"added": 1}
     assert ingest(database, STRANGER, replace=True) == {"replaced": 1}
 
 

@@ -34,12 +34,16 @@ CURRENT_PAPERS = """
     LEFT JOIN (
         SELECT paper_id, array_agg(researcher_id ORDER BY position) AS ids
         FROM (
-            SELECT paper_id, researcher_id, min(position) AS position FROM meikan.authorships GROUP BY 1, 2
+            SELECT paper_id, researcher_id, min(position) AS position
+            FROM meikan_store.authorships JOIN meikan_store.signatures USING (signature_id) GROUP BY 1, 2
         ) once
         GROUP BY paper_id
     ) a ON a.paper_id = p.paper_id
 """
-"""`place` orders papers by key, so that a fit does not depend on the order of ingestion."""
+"""`place` orders papers by key, so that a fit does not depend on the order of ingestion.
+
+Removed people are included: they are hidden when a build is read, so that a removal needs no new one.
+"""
 
 
 def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:

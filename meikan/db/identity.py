@@ -1,6 +1,6 @@
 """Signatures, and the researchers that they are assigned to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from meikan.db.bulk import copy_in, new_ids
@@ -18,7 +18,8 @@ class Signature(NamedTuple):
 
 def all_signature_ids(connection: Connection) -> dict[Signature, int]:
     rows = connection.execute(
-        "SELECT signature_id, name_key, id_source, author_id, orcid FROM meikan_store.signatures"
+        "SELECT signature_id, name_key, id_source, author_id, orcid FROM meikan_store.signatures "
+        "WHERE split_id = 0"
     )
     return {Signature(*signature): signature_id for signature_id, *signature in rows}
 
@@ -35,9 +36,9 @@ def signatures_in_use(connection: Connection) -> list[tuple[int, int | None, Sig
     """The id, the researcher so far and the content of each signature on a paper, oldest first."""
     rows = connection.execute(
         """
-        SELECT signature_id, researcher_id, name_key, id_source, author_id, orcid
+        SELECT signature_id, own_id, name_key, id_source, author_id, orcid
         FROM meikan_store.signatures
-        WHERE signature_id IN (SELECT signature_id FROM meikan_store.authorships)
+        WHERE split_id = 0 AND signature_id IN (SELECT signature_id FROM meikan_store.authorships)
         ORDER BY signature_id
         """
     )
@@ -48,9 +49,9 @@ def retired_signatures(connection: Connection) -> list[tuple[int, Signature]]:
     """The last researcher and the content of each signature that is no longer on any paper."""
     rows = connection.execute(
         """
-        SELECT researcher_id, name_key, id_source, author_id, orcid
+        SELECT own_id, name_key, id_source, author_id, orcid
         FROM meikan_store.signatures s
-        WHERE researcher_id IS NOT NULL
+        WHERE own_id IS NOT NULL AND split_id = 0
           AND NOT EXISTS (SELECT FROM meikan_store.authorships a WHERE a.signature_id = s.signature_id)
         """
     )
@@ -68,7 +69,7 @@ def assign_signatures(connection: Connection, researcher_of: Mapping[int, int]) 
     arrays = ["{" + ",".join(map(str, ids)) + "}" for ids in (researcher_of, researcher_of.values())]
     connection.execute(
         """
-        UPDATE meikan_store.signatures s SET researcher_id = new.researcher_id
+        UPDATE meikan_store.signatures s SET own_id = new.researcher_id, researcher_id = new.researcher_id
         FROM unnest(%s::int[], %s::int[]) AS new (signature_id, researcher_id)
         WHERE s.signature_id = new.signature_id
         """,
@@ -80,11 +81,41 @@ def redirect(connection: Connection, successor_of: Mapping[int, int]) -> None:
     """Let ids that lost all their signatures lead, in one step, to the people who took them."""
     pairs = [{"old": old, "new": new} for old, new in successor_of.items()]
     for statement in (
-        "UPDATE meikan_store.researchers SET merged_into = %(new)s "
-        "WHERE researcher_id = %(old)s OR merged_into = %(old)s",
-        "UPDATE meikan_store.signatures SET researcher_id = %(new)s WHERE researcher_id = %(old)s",
+        "UPDATE meikan_store.researchers SET successor = %(new)s "
+        "WHERE researcher_id = %(old)s OR successor = %(old)s",
+        "UPDATE meikan_store.signatures SET own_id = %(new)s WHERE own_id = %(old)s",
     ):
         connection.cursor().executemany(statement, pairs)
+
+
+def successors(connection: Connection) -> dict[int, int]:
+    query = "SELECT researcher_id, successor FROM meikan_store.researchers WHERE successor IS NOT NULL"
+    return dict(connection.execute(query))
+
+
+def store_merges(connection: Connection, merged_into: Mapping[int, int], removed: Iterable[int]) -> None:
+    """Say where each id that is not its own person leads, and which of the people so formed are removed."""
+    connection.execute(
+        """
+        UPDATE meikan_store.researchers r SET merged_into = now.merged_into, removed = now.removed
+        FROM (
+            SELECT researcher_id, m.merged_into,
+                   coalesce(m.merged_into, researcher_id) = ANY(%s::int[]) AS removed
+            FROM meikan_store.researchers
+            LEFT JOIN unnest(%s::int[], %s::int[]) AS m (researcher_id, merged_into) USING (researcher_id)
+        ) now
+        WHERE r.researcher_id = now.researcher_id
+          AND (r.merged_into, r.removed) IS DISTINCT FROM (now.merged_into, now.removed)
+        """,
+        [list(removed), list(merged_into), list(merged_into.values())],
+    )
+    connection.execute(
+        """
+        UPDATE meikan_store.signatures s SET researcher_id = coalesce(r.merged_into, r.researcher_id)
+        FROM meikan_store.researchers r
+        WHERE r.researcher_id = s.own_id AND s.researcher_id <> coalesce(r.merged_into, r.researcher_id)
+        """
+    )
 
 
 def summarise_researchers(connection: Connection) -> None:
@@ -98,7 +129,7 @@ def summarise_researchers(connection: Connection) -> None:
         FROM (
             SELECT s.researcher_id,
                    mode() WITHIN GROUP (ORDER BY a.display_name COLLATE "C") AS name,
-                   nullif(max(s.orcid), '') AS orcid,
+                   nullif(max(s.orcid) FILTER (WHERE s.split_id = 0), '') AS orcid,
                    (array_agg(a.affiliation ORDER BY p.year DESC NULLS LAST, p.key DESC)
                        FILTER (WHERE a.affiliation IS NOT NULL))[1] AS affiliation,
                    count(DISTINCT a.paper_id) AS papers
@@ -113,8 +144,29 @@ def summarise_researchers(connection: Connection) -> None:
 
         UPDATE meikan_store.researchers r SET papers = 0
         WHERE papers > 0
-          AND NOT EXISTS (SELECT FROM meikan.authorships a WHERE a.researcher_id = r.researcher_id);
+          AND NOT EXISTS (
+              SELECT FROM meikan_store.authorships JOIN meikan_store.signatures s USING (signature_id)
+              WHERE s.researcher_id = r.researcher_id
+          );
 
         ANALYZE meikan_store.researchers
         """
     )
+
+
+def printed_affiliations(connection: Connection) -> dict[tuple[int, int], str]:
+    """By researcher and paper."""
+    query = (
+        "SELECT researcher_id, paper_id, affiliation FROM meikan.authorships WHERE affiliation IS NOT NULL"
+    )
+    return {(researcher_id, paper_id): text for researcher_id, paper_id, text in connection.execute(query)}
+
+
+def id_holders(connection: Connection) -> list[tuple[int, str]]:
+    """Who has an id from which source, where "" stands for an ORCID."""
+    return connection.execute(
+        """
+        SELECT researcher_id, id_source FROM meikan_store.signatures WHERE author_id > '' AND split_id = 0
+        UNION SELECT researcher_id, '' FROM meikan_store.signatures WHERE orcid > '' AND split_id = 0
+        """
+    ).fetchall()

@@ -28,11 +28,12 @@ def term_ids(connection: Connection, terms: Iterable[str]) -> dict[str, int]:
 
 
 def spellings(connection: Connection, ids: Iterable[int]) -> dict[int, tuple[str, str]]:
-    """Each term, and its commonest form."""
+    """Each term, and its commonest form. Lower case counts extra, since titles capitalise common words."""
     rows = connection.execute(
         """
         SELECT term_id, term, (SELECT form FROM meikan_store.term_forms f WHERE f.term_id = t.term_id
-                               ORDER BY count DESC, form LIMIT 1)
+                               ORDER BY count * CASE form WHEN lower(form) THEN 4 ELSE 1 END DESC, form
+                               LIMIT 1)
         FROM meikan_store.terms t WHERE term_id = ANY(%s::int[])
         """,
         [list(set(ids))],
@@ -56,7 +57,7 @@ def _signed(
     return _researchers(
         connection,
         f"""
-        r.papers > 0
+        r.papers > 0 AND NOT r.removed
         AND r.researcher_id IN (SELECT researcher_id FROM meikan_store.signatures WHERE {condition})
         ORDER BY r.papers DESC, r.researcher_id LIMIT %s
         """,
@@ -70,7 +71,7 @@ def with_id(connection: Connection, researcher_id: int) -> list[Researcher]:
     return _researchers(
         connection,
         """
-        r.papers > 0 AND r.researcher_id = (
+        r.papers > 0 AND NOT r.removed AND r.researcher_id = (
             SELECT coalesce(merged_into, researcher_id) FROM meikan_store.researchers WHERE researcher_id = %s
         )
         """,
@@ -79,7 +80,7 @@ def with_id(connection: Connection, researcher_id: int) -> list[Researcher]:
 
 
 def with_orcid(connection: Connection, orcid: str) -> list[Researcher]:
-    return _signed(connection, "orcid = %s", orcid)
+    return _signed(connection, "orcid = %s AND split_id = 0", orcid)
 
 
 def with_name(connection: Connection, name_key: str) -> list[Researcher]:
@@ -88,6 +89,11 @@ def with_name(connection: Connection, name_key: str) -> list[Researcher]:
 
 def with_name_parts(connection: Connection, parts: Sequence[str], limit: int) -> list[Researcher]:
     return _signed(connection, " AND ".join(["strpos(name_key, %s) > 0"] * len(parts)), *parts, limit=limit)
+
+
+def removed_ids(connection: Connection) -> list[int]:
+    query = "SELECT researcher_id FROM meikan_store.researchers WHERE removed"
+    return [researcher_id for (researcher_id,) in connection.execute(query)]
 
 
 def affiliations(connection: Connection) -> list[tuple[str, list[int]]]:
@@ -121,7 +127,11 @@ def papers(connection: Connection, ids: Iterable[int]) -> dict[int, PaperInfo]:
         SELECT paper_id, source_id, title, year,
                (SELECT name FROM meikan_store.venues v WHERE v.venue_id = p.venue_id), url,
                array(SELECT display_name FROM meikan_store.authorships a
-                     WHERE a.paper_id = p.paper_id ORDER BY position)
+                     WHERE a.paper_id = p.paper_id AND signature_id NOT IN (
+                         SELECT signature_id FROM meikan_store.signatures
+                         JOIN meikan_store.researchers USING (researcher_id) WHERE removed
+                     )
+                     ORDER BY position)
         FROM meikan_store.papers p WHERE paper_id = ANY(%s::int[])
         """,
         [list(set(ids))],

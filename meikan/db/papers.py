@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from meikan.db.bulk import copy_in, new_ids
 from meikan.db.database import Connection
-from meikan.records import Paper
+from meikan.errors import InputError, NotFoundError
+from meikan.records import Paper, clean_label
 
 Key = tuple[str, str]
 """A paper's source, and its key within that source."""
@@ -16,6 +17,8 @@ class StoredPaper(NamedTuple):
     digest: bytes
     title: str | None
     name_keys: list[str]
+    has_abstract: bool
+    has_text: bool
 
 
 class PaperRow(NamedTuple):
@@ -23,6 +26,7 @@ class PaperRow(NamedTuple):
     key: Key
     digest: bytes
     venue_id: int | None
+    work: bytes | None
     paper: Paper
 
 
@@ -48,6 +52,8 @@ _COLUMNS = {
     "year": "int4",
     "doi": "text",
     "url": "text",
+    "pmid": "text",
+    "work": "bytea",
 }
 
 
@@ -58,7 +64,8 @@ def find_stored(connection: Connection, keys: Sequence[Key]) -> dict[Key, Stored
         SELECT wanted.source, wanted.key, p.paper_id, p.digest, p.title,
                array(SELECT (SELECT name_key FROM meikan_store.signatures s
                              WHERE s.signature_id = a.signature_id)
-                     FROM meikan_store.authorships a WHERE a.paper_id = p.paper_id ORDER BY a.position)
+                     FROM meikan_store.authorships a WHERE a.paper_id = p.paper_id ORDER BY a.position),
+               p.abstract IS NOT NULL, p.body IS NOT NULL
         FROM unnest(%s::text[], %s::text[]) AS wanted (source, key)
         CROSS JOIN LATERAL (
             SELECT * FROM meikan_store.papers WHERE source = wanted.source AND key = wanted.key LIMIT 1
@@ -77,7 +84,7 @@ def new_paper_ids(connection: Connection, count: int) -> list[int]:
 def _values(row: PaperRow) -> tuple[object, ...]:
     paper = row.paper
     fields = (paper.id, paper.title, paper.abstract, paper.text, paper.year, paper.doi, paper.url)
-    return (row.paper_id, *row.key, row.digest, row.venue_id, *fields)
+    return (row.paper_id, *row.key, row.digest, row.venue_id, *fields, paper.pmid, row.work)
 
 
 def insert_papers(connection: Connection, rows: Iterable[PaperRow]) -> None:
@@ -96,6 +103,10 @@ def replace_papers(connection: Connection, rows: Sequence[PaperRow]) -> None:
 
 def _retire(connection: Connection, ids: list[int]) -> None:
     connection.execute("DELETE FROM meikan_store.authorships WHERE paper_id = ANY(%s)", [ids])
+    retire_tokens(connection, ids)
+
+
+def retire_tokens(connection: Connection, ids: list[int]) -> None:
     connection.execute(
         "UPDATE meikan_store.tokens SET is_current = false WHERE is_current AND paper_id = ANY(%s)", [ids]
     )
@@ -111,6 +122,42 @@ def delete_by_keys(connection: Connection, keys: Sequence[Key]) -> int:
     ids = [stored.paper_id for stored in find_stored(connection, keys).values()]
     delete_papers(connection, ids)
     return len(ids)
+
+
+def _ids_called(connection: Connection, name: str | int) -> list[int]:
+    """The papers with this text as a source's id or as their DOI or, failing that, with this paper_id."""
+    query = "SELECT DISTINCT paper_id FROM meikan_store.records WHERE {} ORDER BY paper_id"
+    rows = []
+    if isinstance(name, str):
+        called = query.format("source_id = %(name)s OR lower(doi) = lower(%(name)s)")
+        rows = connection.execute(called, {"name": name}).fetchall()
+    if not rows and str(name).isdecimal() and len(str(name)) < 10:
+        rows = connection.execute(query.format("paper_id = %s"), [int(name)]).fetchall()
+    return [paper_id for (paper_id,) in rows]
+
+
+def get_paper_id(connection: Connection, name: str | int) -> int:
+    ids = _ids_called(connection, name if isinstance(name, int) else clean_label("a paper's id", name) or "")
+    if not ids:
+        raise NotFoundError(f'no stored paper has the id "{name}"')
+    if len(ids) > 1:
+        raise InputError(f'several papers are called "{name}"; give one paper_id: {", ".join(map(str, ids))}')
+    return ids[0]
+
+
+def ids_in_venue(connection: Connection, name_key: str, issn: str | None, year: int | None) -> list[int]:
+    rows = connection.execute(
+        """
+        SELECT paper_id FROM meikan_store.papers
+        WHERE (year = %(year)s OR %(year)s::int IS NULL) AND venue_id IN (
+            SELECT venue_id FROM meikan_store.venues WHERE name_key = %(name)s
+            UNION SELECT venue_id FROM meikan_store.venue_issns WHERE issn = %(issn)s
+        )
+        ORDER BY paper_id
+        """,
+        {"year": year, "name": name_key, "issn": issn},
+    )
+    return [paper_id for (paper_id,) in rows]
 
 
 def insert_authorships(connection: Connection, rows: Iterable[AuthorshipRow]) -> None:

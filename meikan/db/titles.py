@@ -60,15 +60,6 @@ def sample_titles(connection: Connection) -> list[str]:
     return [title for (title,) in connection.execute(query)]
 
 
-def paper_ids_called(connection: Connection, name: str | int) -> list[int]:
-    """The papers with this text as their source's id or, if there is none, with this number as paper_id."""
-    query = "SELECT paper_id FROM meikan_store.papers WHERE {} = %s ORDER BY paper_id"
-    rows = [] if isinstance(name, int) else connection.execute(query.format("source_id"), [name]).fetchall()
-    if not rows and str(name).isdecimal() and len(str(name)) < 10:
-        rows = connection.execute(query.format("paper_id"), [int(name)]).fetchall()
-    return [paper_id for (paper_id,) in rows]
-
-
 def term_frequencies(connection: Connection, terms: Sequence[str]) -> dict[str, tuple[int, int]]:
     """Each known term's id, and how often it has been seen."""
     rows = connection.execute(

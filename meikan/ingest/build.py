@@ -3,6 +3,8 @@
 import logging
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from meikan.db import builds, tokens, vectors
 from meikan.db.collection import StoredCollection, read_collection
 from meikan.db.database import Connection, Database
@@ -11,7 +13,6 @@ from meikan.errors import InputError
 from meikan.index.arrays import Floats
 from meikan.index.catalogue import Catalogue
 from meikan.index.collection import Collection
-from meikan.index.people import People
 from meikan.index.space import Space, fit_space, vocabulary
 from meikan.index.svd import PASSES
 from meikan.index.weights import fit_weights
@@ -87,9 +88,53 @@ def _store_space(
     return space_id
 
 
-def _store_researchers(connection: Connection, build_id: int, people: People, paper_vectors: Floats) -> None:
+def _switch_to(
+    connection: Connection,
+    snapshots: Snapshots,
+    build_id: int,
+    stored: StoredCollection,
+    catalogue: Catalogue,
+    paper_vectors: Floats,
+) -> bool:
+    """Complete a new build. Says whether an old one was pruned."""
+    people = catalogue.people
     means = people.mean_vectors(paper_vectors)
     vectors.insert_researcher_vectors(connection, build_id, people.ids, people.papers.lengths, means)
+    del means
+    pruned = builds.prune(connection)
+    # The cache is in place before any reader can see the build.
+    if build := builds.active_build(connection):
+        snapshots.keep(connection, build, Snapshot.of(catalogue, stored))
+    return pruned
+
+
+def regroup(database: Database, snapshots: Snapshots, progress: Progress) -> bool:
+    """If only who is who has changed since the active build, make a new one on its space, and say so."""
+    with database.write() as connection:
+        if not (last := builds.active_build(connection)):
+            return False
+        if not last.is_stale:
+            return True
+        stored, (_, old) = read_collection(connection), snapshots.active(connection)
+        if not np.array_equal(stored.tokens_ids, old.tokens_ids):
+            return False
+        with progress.stage("Storing the build"):
+            paper_vectors = vectors.read_paper_vectors(connection, last, stored.tokens_ids)
+            same = old.catalogue
+            catalogue = Catalogue.of(
+                collection_of(stored),
+                same.space,
+                paper_vectors,
+                same.encoded and same.encoded.papers,
+                same.lexicon,
+            )
+            build_id = builds.insert_build(
+                connection, last.space_id, last.options, last.ranker, last.papers, len(catalogue.people)
+            )
+            _switch_to(connection, snapshots, build_id, stored, catalogue, paper_vectors)
+    with database.session() as connection:
+        builds.vacuum(connection)
+    return True
 
 
 def run_build(
@@ -127,11 +172,7 @@ def run_build(
             build_id = builds.insert_build(
                 connection, storing.result(), options, weights, len(collection), len(people)
             )
-            _store_researchers(connection, build_id, people, paper_vectors)
-            pruned = builds.prune(connection)
-            # The cache is in place before any reader can see the build.
-            if build := builds.active_build(connection):
-                snapshots.keep(connection, build, Snapshot.of(catalogue, stored))
+            pruned = _switch_to(connection, snapshots, build_id, stored, catalogue, paper_vectors)
     if pruned:
         with database.session() as connection:
             builds.vacuum(connection)

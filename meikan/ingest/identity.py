@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from meikan.db import identity
+from meikan.db import corrections, identity
 from meikan.db.database import Connection
 from meikan.db.identity import Signature
+from meikan.ingest.merging import apply_corrections
 
 _ORCID = ""
 """Stands in for a source's name in `_Identifier`."""
@@ -99,8 +100,7 @@ def _revive_ids(
             taken.add(old_id)
 
 
-def resolve_researchers(connection: Connection) -> None:
-    """Give every signature in use its researcher."""
+def _assign_own_ids(connection: Connection) -> None:
     rows = identity.signatures_in_use(connection)
     old_ids = [old_id for _, old_id, _ in rows]
     signatures = [signature for _, _, signature in rows]
@@ -121,4 +121,11 @@ def resolve_researchers(connection: Connection) -> None:
                     successor_of.setdefault(old_id, researcher_id)
     identity.assign_signatures(connection, moved)
     identity.redirect(connection, successor_of)
+
+
+def resolve_researchers(connection: Connection) -> None:
+    """Give every signature in use its researcher: first by the rules above, then by users' corrections."""
+    corrections.apply_splits(connection)
+    _assign_own_ids(connection)
+    apply_corrections(connection)
     identity.summarise_researchers(connection)

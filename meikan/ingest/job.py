@@ -8,12 +8,13 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 
-from meikan.db import papers
-from meikan.db.database import Connection, Database
+from meikan.db import duplicates, papers
+from meikan.db.database import Database
+from meikan.ingest.duplicates import fold_duplicates
 from meikan.ingest.identity import resolve_researchers
 from meikan.ingest.load import Loader
 from meikan.ingest.readers.reading import Input, Reading
-from meikan.ingest.tokens import Tokenizer
+from meikan.ingest.tokens import Tokenizer, tokenize_papers
 from meikan.progress import Progress
 from meikan.records import Paper
 from meikan.results import Result, Skipped
@@ -67,12 +68,6 @@ def _warn_of_missing_authors(reading: Reading) -> None:
         )
 
 
-def _identify(connection: Connection, progress: Progress) -> None:
-    with progress.stage("Identifying researchers"):
-        papers.mark_changed(connection)
-        resolve_researchers(connection)
-
-
 def preview(reading: Reading, source: str, limit: int, progress: Progress) -> Preview:
     """Read everything, store nothing, and keep the first papers."""
     with progress.stage("Reading", reading.size, "B") as advance:
@@ -95,11 +90,20 @@ def run_ingest(
         with progress.stage("Reading", reading.size, "B") as advance:
             loader.load(reading.records(advance), source)
         _warn_of_missing_authors(reading)
-        if loader.counts["added"] or loader.counts["replaced"]:
-            _identify(connection, progress)
+        # Papers are folded and deleted only now, when the tokeniser is no longer working on them.
         tokenizer.finish(progress)
-        # Last, since the tokeniser may still be working on a paper that this same run withdraws.
-        if reading.deletions and (deleted := papers.delete_by_keys(connection, sorted(reading.deletions))):
-            loader.counts["deleted"] = deleted
-            _identify(connection, progress)
-    return loader.counts
+        counts = loader.counts
+        changed = counts["added"] + counts["replaced"]
+        if loader.rewritten and not replace:
+            papers.retire_tokens(connection, loader.rewritten)
+            tokenize_papers(connection, progress)
+        if reading.deletions:
+            duplicates.forget(connection, sorted(reading.deletions))
+            counts["deleted"] = papers.delete_by_keys(connection, sorted(reading.deletions))
+        if changed or counts["deleted"]:
+            with progress.stage("Identifying researchers"):
+                folded = fold_duplicates(connection)
+                counts.update(duplicate=len(folded), added=-len(folded & loader.added))
+                papers.mark_changed(connection)
+                resolve_researchers(connection)
+    return +counts

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from meikan.db import identity, papers, venues
+from meikan.db import duplicates, identity, papers, venues
 from meikan.db.database import Connection
 from meikan.db.identity import Signature
 from meikan.db.papers import AuthorshipRow, Key, PaperRow, StoredPaper
 from meikan.errors import InputError
 from meikan.records import Paper, Record
-from meikan.text.names import display_name, name_key
+from meikan.text.names import display_name, name_key, short_key
 from meikan.text.normalize import squash
 
 log = logging.getLogger(__name__)
@@ -46,6 +46,12 @@ def paper_key(paper: Paper) -> str:
     title = squash(paper.title or paper.abstract or paper.text or "")
     first_author = name_key(paper.authors[0].name) if paper.authors else None
     return "#" + _hash([title, paper.year, first_author]).hex()
+
+
+def _work(paper: Paper) -> bytes | None:
+    if not (paper.title and paper.authors):
+        return None
+    return _hash([squash(paper.title), paper.year, short_key(paper.authors[0].name)])
 
 
 def _digest(paper: Paper) -> bytes:
@@ -88,6 +94,11 @@ def _refuse_stranger(incoming: _Incoming, stored: StoredPaper) -> None:
         )
 
 
+def _gain(paper: Paper, stored: StoredPaper) -> int:
+    """Above zero if the paper has a text or an abstract that the stored one lacks, and below in reverse."""
+    return 2 * (bool(paper.text) - stored.has_text) + bool(paper.abstract) - stored.has_abstract
+
+
 class Loader:
     """Writes one ingest's records, inside its transaction."""
 
@@ -96,7 +107,10 @@ class Loader:
     ) -> None:
         self._connection, self._replace, self._on_added = connection, replace, on_added
         self._venue_ids: dict[tuple[str, str | None], int] = {}
-        self._seen: set[int] = set()
+        self._seen: set[Key] = set()
+        self.added: set[int] = set()
+        self.rewritten: list[int] = []
+        """Papers that were replaced after `on_added` was told of them."""
         self.counts: Counter[str] = Counter()
 
     @cached_property
@@ -107,27 +121,45 @@ class Loader:
         for batch in _batches(records, default_source):
             self._load_batch(batch)
 
-    def _load_batch(self, batch: list[_Incoming]) -> None:
-        stored = papers.find_stored(self._connection, [incoming.key for incoming in batch])
-        fresh_ids = iter(papers.new_paper_ids(self._connection, len(batch) - len(stored)))
-        added, replaced = [], []
-        for incoming in batch:
-            old = stored.get(incoming.key)
-            paper_id = old.paper_id if old else next(fresh_ids)
-            if old is None:
-                added.append(self._row(paper_id, incoming))
-            elif old.digest == incoming.digest:
-                self.counts["unchanged"] += 1
-            elif paper_id in self._seen and not self._replace:
-                # The first version wins: were it the last, each ingest of this input would rewrite the paper.
+    def _outcome(self, incoming: _Incoming, old: StoredPaper | None, left_out: bytes | None) -> str:
+        """`left_out` is the digest of an earlier record with this key that proved a duplicate."""
+        paper = incoming.record.paper
+        if incoming.digest == (old.digest if old else left_out):
+            return "unchanged"
+        if not self._replace:
+            if old:
                 _refuse_stranger(incoming, old)
-                log.warning('%s: left out a second version of "%s"', incoming.record.where, old.title)
-                self.counts["unchanged"] += 1
-            else:
-                if not self._replace:
-                    _refuse_stranger(incoming, old)
-                replaced.append(self._row(paper_id, incoming))
-            self._seen.add(paper_id)
+            # Without an id, a second record of a work is as likely another export as a correction.
+            if old and not paper.id and (gain := _gain(paper, old)):
+                return "replaced" if gain > 0 else "duplicate"
+            if incoming.key in self._seen:
+                # The first version wins: were it the last, each ingest of this input would rewrite the paper.
+                log.warning('%s: left out a second version of "%s"', incoming.record.where, paper.title)
+                return "unchanged"
+        return "replaced" if old else "added"
+
+    def _load_batch(self, batch: list[_Incoming]) -> None:
+        keys = [incoming.key for incoming in batch]
+        stored, left_out = (
+            papers.find_stored(self._connection, keys),
+            duplicates.digests(self._connection, keys),
+        )
+        outcomes = [self._outcome(each, stored.get(each.key), left_out.get(each.key)) for each in batch]
+        self._seen.update(keys)
+        self.counts.update(outcomes)
+        fresh_ids = iter(papers.new_paper_ids(self._connection, outcomes.count("added")))
+        added, replaced = [], []
+        for incoming, outcome in zip(batch, outcomes, strict=True):
+            if outcome == "added":
+                added.append(self._row(next(fresh_ids), incoming))
+            elif outcome == "replaced":
+                replaced.append(self._row(stored[incoming.key].paper_id, incoming))
+        self.added.update(row.paper_id for row in added)
+        self.rewritten += [row.paper_id for row in replaced if row.paper_id in self.added]
+        duplicates.forget(self._connection, [row.key for row in added if row.key in left_out])
+        if self._replace:
+            # The new version may be another work altogether.
+            duplicates.forget_those_of(self._connection, [row.paper_id for row in replaced])
         if self._on_added:
             for row in added:
                 self._on_added(row.paper_id, row.paper)
@@ -137,7 +169,6 @@ class Loader:
             papers.replace_papers(self._connection, replaced)
         if added or replaced:
             self._store_authorships(added + replaced)
-        self.counts.update(added=len(added), replaced=len(replaced))
 
     def _row(self, paper_id: int, incoming: _Incoming) -> PaperRow:
         paper = incoming.record.paper
@@ -147,7 +178,7 @@ class Loader:
                 self._connection, name, squash(name), paper.issn
             )
         venue_id = self._venue_ids[name, paper.issn] if name else None
-        return PaperRow(paper_id, incoming.key, incoming.digest, venue_id, paper)
+        return PaperRow(paper_id, incoming.key, incoming.digest, venue_id, _work(paper), paper)
 
     def _store_authorships(self, rows: list[PaperRow]) -> None:
         signed = []

@@ -86,6 +86,6 @@ def scope_of(connection: Connection, snapshot: Snapshot, filters: Filters) -> Sc
         masks.append(people_mask(people, _affiliated(connection, affiliations)))
     if (candidates := filters.get("candidates")) is not None:
         masks.append(people_mask(people, _listed(connection, "candidates", candidates)))
-    if excluded := _listed(connection, "exclude", filters.get("exclude")):
+    if excluded := _listed(connection, "exclude", filters.get("exclude")) + lookup.removed_ids(connection):
         masks.append(~people_mask(people, excluded))
     return Scope(min_papers, _all_of(masks), paper_mask(connection, snapshot, filters))

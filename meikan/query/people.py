@@ -9,8 +9,7 @@ from meikan.errors import InputError, NotFoundError
 from meikan.options import Person
 from meikan.records import clean_label, parse_orcid
 from meikan.results import Researcher
-from meikan.text.names import name_key
-from meikan.text.normalize import squash
+from meikan.text.names import fold_name, name_key
 
 _LISTED = 10
 
@@ -34,17 +33,18 @@ def exactly(connection: Connection, person: Person) -> list[Researcher]:
 
 def find_researchers(connection: Connection, person: Person, limit: int) -> list[Researcher]:
     """`exactly`, then those whose name holds each word given, the most published first."""
-    parts = [squash(part) for part in _text(person).replace(",", " ").split()]
+    parts = [fold_name(part) for part in _text(person).replace(",", " ").split()]
     partly = lookup.with_name_parts(connection, parts, limit) if parts else []
     return list(dict.fromkeys(exactly(connection, person) + partly))[:limit]
 
 
-def get_researcher(connection: Connection, person: Person) -> Researcher:
+def get_researcher(connection: Connection, person: Person, *, whole: bool = False) -> Researcher:
+    """The one researcher meant. Unless `whole`, part of a name will do."""
     found = exactly(connection, person)
-    if not found and not _text(person).isdecimal():
+    if not (found or whole or _text(person).isdecimal()):
         found = find_researchers(connection, person, _LISTED + 1)
     if not found:
-        raise NotFoundError(f'no researcher has the name or id "{person}"')
+        raise NotFoundError(f'no researcher has the {"whole " * whole}name or id "{person}"')
     if len(found) > 1:
         lines = [
             f"  {each.researcher_id}  {each.name}, papers: {each.papers}, {each.affiliation or ''}".rstrip(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from meikan.db import lookup
 from meikan.index.arrays import best
 from meikan.options import DEFAULT_RANKER, Person
+from meikan.query.filters import people_mask
 from meikan.query.questions import Request
 from meikan.query.search import locate, similar
 from meikan.query.terms import characteristic_terms
@@ -21,6 +22,7 @@ def profile(request: Request, person: Person, limit: int) -> Profile:
     years = Counter(request.catalogue.years[papers].tolist())
     shared = people.shared_papers(row)
     shared[row] = 0
+    shared[people_mask(people, lookup.removed_ids(request.connection))] = 0
     closest = [other for other in best(shared, limit).tolist() if shared[other]]
     named = lookup.researchers(request.connection, people.ids[closest].tolist())
     return Profile(

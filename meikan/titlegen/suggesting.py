@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from meikan.db import lookup, titles, venues
+from meikan.db import lookup, papers, titles, venues
 from meikan.db.database import Connection, Database
 from meikan.db.title_models import StoredModel
-from meikan.errors import InputError, NotFoundError, located
+from meikan.errors import InputError, located
 from meikan.options import MAX_ABSTRACT_CHARACTERS
 from meikan.records import Paper, Record, parse_issn
 from meikan.text.names import name_key
@@ -73,14 +73,7 @@ def subject_of(connection: Connection, record: Record) -> Subject:
 
 
 def stored_subject(connection: Connection, name: str | int) -> Subject:
-    """A number is a paper_id. A text is a source's id or, failing that, a paper_id."""
-    ids = titles.paper_ids_called(connection, name)
-    if not ids:
-        raise NotFoundError(f'no stored paper has the id "{name}"')
-    if len(ids) > 1:
-        raise InputError(
-            f'several sources have a paper "{name}"; give one paper_id: {", ".join(map(str, ids))}'
-        )
+    ids = [papers.get_paper_id(connection, name)]
     rows = titles.read_rows(connection, ids)
     if not rows:
         raise InputError(f'the stored paper "{name}" has no abstract')

@@ -10,12 +10,13 @@ LEFT JOIN meikan_store.venues v USING (venue_id);
 CREATE VIEW meikan.researchers AS
 SELECT researcher_id, name, orcid, affiliation, papers
 FROM meikan_store.researchers
-WHERE papers > 0;
+WHERE papers > 0 AND NOT removed;
 
 CREATE VIEW meikan.authorships AS
 SELECT a.paper_id, s.researcher_id, a.position, a.printed_name, a.affiliation
 FROM meikan_store.authorships a
-JOIN meikan_store.signatures s USING (signature_id);
+JOIN meikan_store.signatures s USING (signature_id)
+WHERE NOT EXISTS (SELECT FROM meikan_store.researchers r WHERE r.researcher_id = s.researcher_id AND r.removed);
 
 CREATE VIEW meikan.venues AS
 SELECT v.venue_id, v.name,
@@ -51,5 +52,6 @@ WHERE p.build_id = (SELECT active_build FROM meikan_store.state)
 
 CREATE VIEW meikan.researcher_vectors AS
 SELECT researcher_id, build_id AS build, papers, embedding
-FROM meikan_store.researcher_vectors
-WHERE build_id = (SELECT active_build FROM meikan_store.state);
+FROM meikan_store.researcher_vectors v
+WHERE build_id = (SELECT active_build FROM meikan_store.state)
+  AND NOT EXISTS (SELECT FROM meikan_store.researchers r WHERE r.researcher_id = v.researcher_id AND r.removed);

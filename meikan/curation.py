@@ -1,0 +1,112 @@
+"""`Corpus.curation`: correcting who is who, and removing people and papers."""
+
+import os
+from pathlib import Path
+
+from meikan.db import corrections as log
+from meikan.db import lookup, papers
+from meikan.engine import Engine
+from meikan.errors import InputError, NotFoundError
+from meikan.ingest import corrections
+from meikan.ingest.build import regroup
+from meikan.ingest.identity import resolve_researchers
+from meikan.options import DEFAULT_LIMIT, Person, check_count
+from meikan.records import clean_label, parse_issn, parse_year
+from meikan.results import Correction, PaperInfo, Suspects
+from meikan.text.normalize import squash
+
+
+class Curation:
+    """A correction outlasts re-ingestion, and `undo` takes it back.
+
+    People are given by id, ORCID or whole name, and papers by their source's id, DOI or paper_id.
+    With `build=False`, searches go on as before until the next build.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._database = engine, engine.database
+
+    def _built(self, correction: Correction, build: bool) -> Correction:
+        if build and correction.kind != "remove":
+            regroup(self._database, self._engine.snapshots, self._engine.progress)
+            self._engine.catch_up()
+        return correction
+
+    def merge(self, *researchers: Person, build: bool = True) -> Correction:
+        """Make one person of several. The oldest id stays, and the others lead to it."""
+        with self._database.write() as connection:
+            correction = corrections.merge(connection, researchers)
+        return self._built(correction, build)
+
+    def split(self, researcher: Person, *papers: str | int, build: bool = True) -> Correction:
+        """Give some of a researcher's papers to a new researcher."""
+        with self._database.write() as connection:
+            correction = corrections.split(connection, researcher, papers)
+        return self._built(correction, build)
+
+    def remove(self, researcher: Person) -> Correction:
+        """Hide someone from every result, view and map, at once. Their papers stay."""
+        with self._database.write() as connection:
+            return corrections.remove(connection, researcher)
+
+    def import_aliases(self, file: str | os.PathLike[str], *, build: bool = True) -> Correction:
+        """Join the spellings that a table, or the ACL's name_variants.yaml, gives for one person."""
+        from meikan.ingest.readers.aliases import read_aliases
+        from meikan.ingest.sources import expand
+
+        source, *others = expand([file])
+        if others:
+            raise InputError(f"{file} is a folder; give one file of aliases")
+        people = read_aliases(source)
+        self._database.migrate()
+        name = Path(source.name).name.encode(errors="replace").decode()
+        with self._database.write() as connection:
+            correction = corrections.add_aliases(connection, name, people)
+            has_papers = lookup.counts(connection)[0] > 0
+        return self._built(correction, build and has_papers)
+
+    def history(self) -> list[Correction]:
+        """The corrections in force, the oldest first."""
+        with self._database.read() as connection:
+            return log.history(connection)
+
+    def undo(self, correction_id: int, *, build: bool = True) -> Correction:
+        with self._database.write() as connection:
+            correction = corrections.undo(connection, correction_id)
+        return self._built(correction, build)
+
+    def suspects(self, *, limit: int = DEFAULT_LIMIT) -> Suspects:
+        """Up to `limit` pairs who may be one person, and as many researchers who may be two."""
+        from meikan.query.suspects import suspects
+
+        check_count("limit", limit)
+        with self._engine.request() as request, self._engine.progress.stage("Comparing researchers"):
+            return suspects(request, limit)
+
+    def remove_papers(
+        self,
+        *names: str | int,
+        venue: str | None = None,
+        year: int | None = None,
+        dry_run: bool = False,
+        build: bool = True,
+    ) -> list[PaperInfo]:
+        """Delete the papers named, or a venue's, and return them. Only ingesting them again undoes this."""
+        venue, year = clean_label("venue", venue), parse_year(year)
+        if bool(names) == bool(venue) or (year and not venue):
+            raise InputError("give either some papers' ids, or a venue and perhaps a year")
+        with self._database.read() if dry_run else self._database.write() as connection:
+            ids = [papers.get_paper_id(connection, name) for name in names]
+            if venue and not (ids := papers.ids_in_venue(connection, squash(venue), parse_issn(venue), year)):
+                raise NotFoundError(
+                    f'no paper{f" of {year}" if year else ""} has the venue "{venue}". Give its whole name, '
+                    "as the view meikan.venues has it."
+                )
+            found = lookup.papers(connection, ids)
+            if not dry_run:
+                papers.delete_papers(connection, ids)
+                papers.mark_changed(connection)
+                resolve_researchers(connection)
+        if build and not dry_run:
+            self._engine.catch_up()
+        return [found[paper_id] for paper_id in dict.fromkeys(ids)]
