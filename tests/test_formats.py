@@ -136,6 +136,21 @@ def test_a_given_encoding(read, saved, given):
     assert papers(read(delimited(ROWS).encode(saved), encoding=given)) == TABLE
 
 
+@pytest.mark.parametrize("name", ["○Ada Quill", "○◊Bo Reed", "○山森 花子"])
+def test_a_few_symbols_do_not_disguise_utf_8(read, caplog, name):
+    assert papers(read(f"title,authors\nInk,{name}\n")) == [Paper(title="Ink", authors=[name.lstrip("○◊")])]
+    assert not caplog.text
+
+
+def test_a_guessed_encoding_is_reported(read, caplog):
+    read(delimited(ROWS).encode("cp932"))
+    assert "input: read as cp932, which is a guess" in caplog.text
+
+
+def test_ris_with_no_break_spaces_in_a_tag(read):
+    assert read(RIS.replace("N2  - ", "N2\xa0\xa0-\xa0")) == read(RIS)
+
+
 def test_a_workbook_gives_every_sheet_with_a_header(read, caplog):
     more = [["Title", "Date", "ID"], ["Reeds", datetime.date(2030, 5, 1), 7.0]]
     records = read(workbook(notes=[["Read me"]], first=[["プログラム"], *ROWS], second=more))
@@ -289,6 +304,9 @@ def test_line_ends_and_encodings_change_nothing(read, content, line_end, encodin
         ("FN Ink Index\nVR 1.0\nPT J\n", "input: the tagged text of Web of Science"),
         (RIS.replace("ER  -\n", "", 1), "input line 3: the record does not end"),
         (RIS.removesuffix("ER  -\n"), "input line 17: the record does not end"),
+        (RIS.replace("N2  - One", "N2  – One"), 'input line 3: the tag of "N2  – One." is damaged'),
+        (RIS.replace("N2  - One", "n2  - One"), 'input line 3: the tag of "n2  - One." is damaged'),
+        (RIS.encode("utf-16-le"), "input: cannot tell the encoding"),
         (MEDLINE.replace("PMID- 12\n", ""), "input line 2: a record lacks its PMID"),
     ],
     ids=lambda value: value[:20],

@@ -171,6 +171,8 @@ def test_a_byte_order_mark_and_crlf_change_nothing(read, content):
         (ACL.replace("Second", "<i>" * 300), "input line 17: not well-formed XML: Excessive depth"),
         ('{"title": "地図"}'.encode("cp932"), "input line 1: title is not valid UTF-8"),
         (JSONL + '{"title": \n', "input line 4: not valid JSON"),
+        ('{"title": "表"}'.encode("cp932"), "input line 1: not valid UTF-8; give --encoding"),
+        ("// exported\n" + JSONL, "input line 1: JSON allows no comment"),
         (JSONL + "[1]", "input line 4: each record must be a JSON object"),
         ('{"a":' * 100_000, "input line 1: the record is nested over 256"),
         ('{"title":' * 257 + "1" + "}" * 257, "input line 1: the record is nested over 256"),

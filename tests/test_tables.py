@@ -85,3 +85,15 @@ def test_cells_without_a_header_are_reported(tmp_path, caplog):
     book.save(tmp_path / "list.xlsx")
     assert names(Reading([tmp_path / "list.xlsx"])) == ["Ada Quill"]
     assert 'row 2: columns without a header are ignored, such as "Bo Reed"' in caplog.text
+
+
+@pytest.mark.parametrize("row", ["Total,,2", ",合計,2件"])
+def test_a_row_of_totals_is_reported_and_is_no_paper(reading, row):
+    read = reading(f"title,authors,pages\nTotal ink,Ada Quill,1\nTotal,Bo Reed,1\n{row}\n")
+    assert [paper.title for paper in papers(read)] == ["Total ink", "Total"]
+    assert [each.cause for each in read.skipped] == ["a row of totals"]
+
+
+def test_html_is_removed_from_titles_and_authors(reading):
+    table = "title,authors\n<i>Ink</i> &amp; cut&copy&nbsp;,<b>Ada Quill</b> &amp; Zo&euml; Reed&nbsp;"
+    assert papers(reading(table)) == [Paper(title="Ink & cut&copy", authors=["Ada Quill", "Zoë Reed"])]

@@ -1,3 +1,4 @@
+import openpyxl
 import pytest
 
 from meikan import InputError, Paper
@@ -46,11 +47,22 @@ def test_scimago_matches_by_issn_and_then_by_name(corpus, tmp_path, point):
         (PLAIN.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         ("雑誌の一覧表です\n\n" + PLAIN.replace("impact_factor", "Impact Factor") + ",,,\n", "cp932"),
         (PLAIN.replace(",", ";").replace("1.5", "1,5"), "utf-8"),
+        (PLAIN.replace("1.5", "1.5E+00"), "utf-8"),
     ],
 )
 def test_a_plain_table_however_it_was_saved(corpus, tmp_path, text, encoding):
     corpus.import_venues(write(tmp_path, text, encoding))
     assert factors(corpus) == (("1234-5678", 2020, 4), ("Annals of Nothing", 2010, 1.5))
+
+
+def test_a_workbook(corpus, tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.create_sheet()
+    for row in (["Our journals"], ["Journal", "ISSN", "Year", "JIF"], ["Ink", 79235, 2020, 1.5]):
+        sheet.append(row)
+    book.save(tmp_path / "table.xlsx")
+    corpus.import_venues(tmp_path / "table.xlsx")
+    assert factors(corpus) == (("Ink", 2020, 1.5),)
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from meikan.errors import InputError
 from meikan.ingest.readers.columns import Layout
 from meikan.ingest.readers.entries import (
     Draft,
+    UnknownFormatError,
     first_issn,
     first_year,
     is_undated,
@@ -21,6 +23,7 @@ from meikan.text.authors import split_authors
 
 _MISSING = re.compile(r"(?i)[-–—―]|#?n/a|na|nan|null|none|\\N|なし|\[no abstract available\]")
 _EXCEL_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|DIV/0!|NUM!)")
+_TOTALS = re.compile(r"(?i)(?:(?:grand |sub)?totals?|[合総小]?計)[\d\s.,:：件]*")
 _ADDRESS = re.compile(r"\[([^][]+)\] ([^;]+)")
 _DAY_OF_A_YEAR = re.compile(r"\d{4}|\d ?年|\d[-/. ]\w+[-/. ]\d+(?![:\d])")
 _KAKEN_MEMBER = re.compile(r"([^,]*?)(,.*?)?(?:\((\d{8})\))?")
@@ -46,9 +49,8 @@ def _authors(cells: Sequence[str], affiliation: str, layout: Layout) -> list[Aut
     for cell in cells:
         # A column of first authors repeats a name from the column of all authors.
         earlier = {author.name for author in authors}
-        authors += [
-            each for each in split_authors(cell, inverted=layout.inverted) if each.name not in earlier
-        ]
+        listed = split_authors(without_tags(cell) or "", inverted=layout.inverted)
+        authors += [each for each in listed if each.name not in earlier]
     if source == "wos":
         addresses = reversed(_ADDRESS.findall(affiliation))
         by_name = {name: address for names, address in addresses for name in names.split("; ")}
@@ -76,6 +78,8 @@ def _year(year: str | None, date: str) -> str | int | None:
 
 
 def row_draft(cells: Sequence[str], header: Sequence[str], layout: Layout) -> Draft:
+    if _TOTALS.fullmatch(" ".join(cells).strip()):
+        raise UnknownFormatError("a row of totals")
     if any(cells[len(header) :]):
         raise InputError("more cells than headers; put quotes around a cell that holds the separator")
     if len(cells) == 1 < len(header) - 1:
@@ -92,7 +96,7 @@ def row_draft(cells: Sequence[str], header: Sequence[str], layout: Layout) -> Dr
     cell = {field: "\n".join(values) for field, values in filled.items() if values}
     if broken := next((field for field, value in cell.items() if _EXCEL_ERROR.fullmatch(value)), None):
         raise InputError(f"{broken} holds the spreadsheet error {cell[broken]}")
-    fields = paper_fields(cell) | {
+    fields: dict[str, Any] = paper_fields(cell) | {
         "title": without_tags(cell.get("title")),
         "abstract": without_tags(cell.get("abstract")),
         "authors": _authors(filled.get("authors", []), cell.get("affiliation", ""), layout),

@@ -19,6 +19,7 @@ Row = tuple[int, list[str]]
 SEPARATORS = ",\t;|"
 ROWS_ABOVE_HEADER = 20
 
+_ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
 _TOP_CHARACTERS = 200_000
 
 
@@ -30,13 +31,15 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
             return data.decode(encoding).removeprefix("\ufeff")
         except UnicodeError as error:
             raise InputError(f"{name}: not text in {encoding} ({error}); check --encoding") from error
-    found = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
-    ).best()
-    if found is None:
+    # The library rates a few symbols, such as a programme's ○, as noise, and would misread UTF-8 over them.
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    found = min(fitting, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
+    if found is None or str(found).count("\0", 0, 100) > 8:
         raise InputError(f"{name}: cannot tell the encoding of the text; save it as UTF-8")
     if not found.encoding.startswith("utf"):
-        log.info("%s: read as %s", name, found.encoding)
+        log.warning(
+            "%s: read as %s, which is a guess; if it is wrong, save it as UTF-8", name, found.encoding
+        )
     return str(found).removeprefix("\ufeff")
 
 

@@ -1,5 +1,6 @@
 """What a reader is given, and what it yields."""
 
+import html
 import io
 import re
 from collections.abc import Callable, Mapping
@@ -11,6 +12,8 @@ from meikan.records import Paper, parse_issn, parse_year
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?=(?:[01]\d[0-3]\d)?(?!\d))")
 _ISSN = re.compile(r"(?<![\d-])\d{4}[- ]?\d{3}[\dXx](?![\d-])")
 _UNDATED = re.compile(r"(?i)n\.? ?d\.?|in press|to appear|forthcoming|submitted|accepted|印刷中")
+# Without its semicolon, `html.unescape` would also find one in "cut&copy".
+_ENTITY = re.compile(r"&#?\w{2,8};")
 _INLINE_TAG = re.compile(r"(?i)</?(?:i|b|em|strong|italic|bold|su[bp]|inf|scp?|span(?: [^<>]*)?)>")
 
 
@@ -74,8 +77,8 @@ def first_issn(text: str | None) -> str | None:
 
 
 def without_tags(text: str | None) -> str | None:
-    """Publishers' italics and subscripts reach reference managers as HTML tags."""
-    return text and _INLINE_TAG.sub("", text)
+    """Publishers' italics, subscripts and ampersands reach reference managers as HTML."""
+    return text and _ENTITY.sub(lambda found: html.unescape(found[0]), _INLINE_TAG.sub("", text))
 
 
 def noted_pmid(note: str | None) -> str | None:

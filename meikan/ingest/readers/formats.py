@@ -25,6 +25,7 @@ _OTHER_XML = re.compile(r"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE)
 _JSON = re.compile(
     r'\s*+(?:\[\s*[{\]]|\{\s*"(?:meta|results)".*+\s*\Z|\{(?:[^\r\n]*[,{\[])?[ \t]*[\r\n](?!\{))'
 )
+_JSON_UNDER_A_NOTE = re.compile(r'\s*+(?:(?://|```|#)[^\n]*+\s*+)++\[?\s*\{\s*"')
 _JSON_LINES = re.compile(r"\s*\{(?!\\rtf)")
 # Exports may start with a few lines about themselves.
 _PREFACE = r"\s*+(?:%[^\n]*+\s*+)*+(?:[^\n]++\s*+(?:%[^\n]*+\s*+)*+){0,8}?"
@@ -54,6 +55,8 @@ def _read_text(file: File, head: str) -> Iterator[Entry]:
         raise UnknownFormatError(
             f"{file.name}: HTML, or XML that is neither the ACL Anthology's nor PubMed's"
         )
+    if _JSON_UNDER_A_NOTE.match(head) and not is_text_file:
+        raise InputError(f"{file.name} line 1: JSON allows no comment or code fence; remove it")
     if _UNREAD_EXPORT.match(head):
         raise UnknownFormatError(
             f"{file.name}: the tagged text of Web of Science or EndNote; export it as RIS or as a table"

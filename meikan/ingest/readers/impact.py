@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from meikan.errors import InputError, located
-from meikan.ingest.readers.delimited import decode, find_table
+from meikan.ingest.readers.delimited import Row, decode, find_table
+from meikan.ingest.readers.xlsx import read_sheets
 from meikan.ingest.sources import Source, open_source, read_whole
 from meikan.records import clean_label, parse_issn, parse_year
 from meikan.text.normalize import squash
@@ -19,7 +21,7 @@ _HEADERS = {
     "impact": ("impactfactor", "if", "jif", "citesdoc2years", "citationsdoc2years", "インパクトファクター"),
 }
 _SCIMAGO_YEAR = re.compile(r"totaldocs(\d{4})")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?|[.,]\d+")
+_NUMBER = re.compile(r"(?:\d+(?:[.,]\d+)?|[.,]\d+)(?:[Ee][-+]?\d\d?)?")
 _MISSING = ("", "-", "na", "n/a", "nan", "null", "unknown")
 
 
@@ -64,10 +66,18 @@ def _value(cell: str) -> float | None:
     return float(text.replace(",", "."))
 
 
+def _table(data: bytes, name: str) -> Iterator[Row] | None:
+    if not data.startswith(b"PK\3\4"):
+        return find_table(decode(data, name), name, _is_header)
+    sheets = (rows for _, visible, rows in read_sheets(data, name) if visible)
+    tables = (list(dropwhile(lambda row: not _is_header(row[1]), rows)) for rows in sheets)
+    return next((iter(table) for table in tables if table), None)
+
+
 def read_impact_factors(source: Source, year: int | None) -> Iterator[ImpactFactor]:
     """`year` serves for rows that have none."""
     with open_source(source) as stream:
-        rows = find_table(decode(read_whole(stream, source.name), source.name), source.name, _is_header)
+        rows = _table(read_whole(stream, source.name), source.name)
     if rows is None:
         raise InputError(
             f"{source.name}: expected SCImago's CSV, or the header venue,issn,year,impact_factor"

@@ -20,6 +20,7 @@ MAX_DEPTH = 256
 # Python writes a data frame's missing values as NaN.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _SPACE = re.compile(r"[\s\ufeff]*")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _TOO_DEEP = f"the record is nested over {MAX_DEPTH} deep, which is the limit"
 _LISTS = ("results", "papers", "items", "records", "data")
 
@@ -88,10 +89,12 @@ def _is_titled(item: object) -> bool:
     return isinstance(item, dict) and "title" in item
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, advice: str = "") -> str:
     if isinstance(error, RecursionError):
         return _TOO_DEEP
-    return f"not valid JSON ({getattr(error, 'msg', 'a number is too long')})"
+    if _UNDECODED.search(getattr(error, "doc", "")):
+        return "not valid UTF-8; give --encoding, or save the file as UTF-8"
+    return f"not valid JSON ({getattr(error, 'msg', 'a number is too long')}){advice}"
 
 
 def read_jsonl(file: File) -> Iterator[Entry]:
@@ -108,8 +111,7 @@ def read_jsonl(file: File) -> Iterator[Entry]:
             try:
                 value = _DECODER.decode(line.removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
-                advice = "; each line must be one whole object" if isinstance(error, ValueError) else ""
-                yield Entry(where, InputError(_cause(error) + advice))
+                yield Entry(where, InputError(_cause(error, "; each line must be one whole object")))
             else:
                 yield from _entries(value, where, file.columns)
 

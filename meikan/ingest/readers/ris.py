@@ -19,7 +19,9 @@ from meikan.ingest.readers.entries import (
 from meikan.records import parse_doi
 from meikan.text.authors import initials_after_comma, is_nobody
 
-_TAG = re.compile(r"\s*([A-Z][A-Z0-9]) {1,2}-(?: (.*))?")
+_TAG = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,2}-(?:\s(.*))?")
+# Taken for the rest of the line above, such a field would be lost in another.
+_DAMAGED_TAG = re.compile(r"\s*(?:\S{0,8}[A-Z][A-Z0-9]|[A-Za-z][a-z0-9])\s{2,}[-–—]")
 _PMID_TAGS = {"scopus": "C2", "embase": "C5", "pubmed": "AN", "medline": "AN", "nlm": "AN"}
 
 
@@ -35,6 +37,8 @@ def _draft(lines: list[str]) -> Draft:
         raise InputError('the record does not start with "TY  - "')
     if not lines[-1].startswith("ER  -"):
         raise InputError('the record does not end with "ER  - "; is the file cut short?')
+    if damaged := next((line for line in lines if not _TAG.fullmatch(line)), None):
+        raise InputError(f'the tag of "{damaged[:40]}" is damaged; write it as in "AB  - "')
     tags = _tags(lines)
 
     def first(*names: str) -> str:
@@ -77,6 +81,8 @@ def read_ris(text: str, name: str) -> Iterator[Entry]:
             if found[1] == "ER":
                 yield entry(where, _draft, lines)
                 lines = []
+        elif lines and _DAMAGED_TAG.match(line):
+            lines.append(line)
         elif lines and line.strip():
             lines[-1] += f"{';' if lines[-1][:2] in ('AU', 'A1') else ''} {line.strip()}"
     if lines:
