@@ -8,7 +8,9 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
+from threading import Thread
 
 import psycopg
 import pytest
@@ -236,6 +238,21 @@ def test_a_killed_server_restarts_with_its_data(server):
     os.kill(server_pid(server.folder), signal.SIGKILL)
     assert server.acquire() == url
     assert ask(url, "SELECT n FROM kept") == 7
+
+
+def test_a_server_is_stopped_while_it_recovers_from_a_crash(server):
+    url, log = server.acquire(), server.folder / "server.log"
+    ask(url, "CREATE TABLE kept AS SELECT 7 AS n")
+    with closing(psycopg.connect(url)) as connection:
+        os.kill(connection.info.backend_pid, signal.SIGKILL)
+    wait_for(lambda: "was interrupted" in log.read_text())
+    pid, stopping = server_pid(server.folder), Thread(target=server.release)
+    stopping.start()
+    stopping.join(20)
+    if stopping.is_alive():
+        os.kill(pid, signal.SIGQUIT)
+        pytest.fail("the server did not stop")
+    assert ask(server.acquire(), "SELECT n FROM kept") == 7
 
 
 def test_a_copy_of_a_running_folder_is_a_database_of_its_own(server, tmp_path):

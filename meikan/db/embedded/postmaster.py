@@ -68,12 +68,20 @@ class Postmaster:
         else:
             running = self.running
             deadline = time.monotonic() + SILENCE_SECONDS
-            while self.running and not self._signal(signal.SIGINT):
+            while self.running and not self._signal(self._stop_signal()):
                 self._pause(deadline)
             while self.running:
                 time.sleep(POLL_SECONDS)
         self._clear_sockets()
         return running
+
+    def _stop_signal(self) -> signal.Signals:
+        """Asked to stop cleanly as it restarts after a crash, PostgreSQL waits for its checkpointer for ever.
+
+        A recovery that is cut short is simply done again at the next start.
+        """
+        reply = self._greet()
+        return signal.SIGINT if reply and CANNOT_CONNECT_NOW not in reply else signal.SIGQUIT
 
     def _launch(self) -> None:
         major = int((self._data / "PG_VERSION").read_text())
