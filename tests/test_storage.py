@@ -76,7 +76,23 @@ def saved(original, tmp_path_factory):
     return path
 
 
-def test_a_corpus_moves_to_an_ordinary_role_on_17_and_back(original, saved, tmp_path, monkeypatch, request):
+@pytest.fixture
+def curated(saved, corpus, tmp_path):
+    """The original with a duplicate, impact factors and a correction of each kind."""
+    (tmp_path / "aliases.csv").write_text("name,alias\nBo Dog,Robert Dog\n")
+    (tmp_path / "venues.csv").write_text("venue,issn,year,impact_factor\nPets,1234-5679,2020,1.5\n")
+    corpus.storage.restore(saved)
+    corpus.ingest(PAPERS[0], OWL, BEE, source="other", build=False)
+    corpus.import_venues(tmp_path / "venues.csv")
+    corpus.curation.import_aliases(tmp_path / "aliases.csv", build=False)
+    corpus.curation.merge("Di Owl", "Eve Bee", build=False)
+    corpus.curation.split("Ann Cat", "3", build=False)
+    corpus.curation.remove("Bo Dog")
+    corpus.build()
+    return corpus
+
+
+def test_a_corpus_moves_to_an_ordinary_role_on_17_and_back(curated, tmp_path, monkeypatch, request):
     monkeypatch.delenv("MEIKAN_PG_BIN", raising=False)
     server = EmbeddedServer(tmp_path / "outside", major=17)
     request.addfinalizer(server.release)
@@ -85,16 +101,19 @@ def test_a_corpus_moves_to_an_ordinary_role_on_17_and_back(original, saved, tmp_
         admin.execute("CREATE ROLE app LOGIN; GRANT CREATE ON DATABASE meikan TO app")
         admin.execute("CREATE SCHEMA extras; GRANT USAGE ON SCHEMA extras TO app")
         admin.execute("CREATE EXTENSION vector SCHEMA extras")
-    expected = everything(original)
-    assert (len(expected["builds"]), len(expected["title_model_files"])) == (2, 1)
+    expected = everything(curated)
+    assert [name for name, rows in expected.items() if not rows] == ["encoded_papers"]
+    curated.storage.backup(tmp_path / "first")
     with Corpus(f"{url}&user=app") as outside, Corpus(tmp_path / "embedded") as embedded:
-        assert outside.storage.restore(saved).papers == 3
+        assert outside.storage.restore(tmp_path / "first").papers == 5
         outside.storage.backup(tmp_path / "again")
         embedded.storage.restore(tmp_path / "again")
         for copy in (outside, embedded):
             assert everything(copy) == expected
-            assert copy.search("金魚 cat") == original.search("金魚 cat")
-        assert outside.ingest(OWL).status.build == 3
+            assert copy.search("金魚 cat") == curated.search("金魚 cat")
+        outside.curation.undo(outside.curation.history()[-1].correction_id, build=False)
+        assert outside.ingest(Paper(title="dog kennel", authors=["Robert Dog"])).status.build == 4
+        assert outside.sql("SELECT papers FROM meikan.researchers WHERE name LIKE '% Dog'").rows == ((2,),)
 
 
 def test_replacing_needs_consent_and_keeps_users_objects(original, saved, corpus):
