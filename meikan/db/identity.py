@@ -170,3 +170,15 @@ def id_holders(connection: Connection) -> list[tuple[int, str]]:
         UNION SELECT researcher_id, '' FROM meikan_store.signatures WHERE orcid > '' AND split_id = 0
         """
     ).fetchall()
+
+
+def known_by_name(connection: Connection) -> set[int]:
+    """Those who have a paper that bears no id of theirs."""
+    rows = connection.execute(
+        """
+        SELECT researcher_id FROM meikan_store.signatures
+        WHERE author_id = '' AND orcid = ''
+          AND signature_id IN (SELECT signature_id FROM meikan_store.authorships)
+        """
+    )
+    return {researcher_id for (researcher_id,) in rows}

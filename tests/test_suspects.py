@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import planted
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from meikan import Author, Paper
+from meikan.query.suspects import WEIGHTS
+from meikan.text.likeness import Name, alike_pairs, commonness, likeness
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("Ada Quill", "Quill, Ada", "the same name"),
+        ("Ada Quill", "Quill Ada", "words in another order"),
+        ("Ada Quill", "Ada B. Quill", "a middle name more"),
+        ("Ada Quill", "Ada Quill-Reed", "a name more"),
+        ("A. Quill", "Ada Quill", "an initial for a name"),
+        ("Ada Quill", "Adalind Quill", "a shortened name"),
+        ("Ada Körner", "Ada Koerner", "a letter apart"),
+        ("山森 花子", "山森華子", "a letter apart"),
+        ("Ada Quill", "Anselm Quill", "the same initial and family name"),
+        ("Bo Li", "Mo Li", None),
+        ("Ada Quill", "Ada Reed", None),
+    ],
+)
+def test_likeness(first, second, expected):
+    assert alike_pairs([Name.of(first), Name.of(second)]).get((0, 1)) == expected
+
+
+any_name = st.lists(
+    st.sampled_from(["A.", "Ada", "Adalind", "Quill", "Quil", "山森", "-", "Jr"]), min_size=1, max_size=4
+)
+
+
+@given(st.lists(any_name.map(" ".join).map(Name.of), min_size=2, max_size=6))
+def test_likeness_is_symmetric_and_has_a_weight(names):
+    assert likeness(names[0], names[1]) == likeness(names[1], names[0])
+    assert set(alike_pairs(names).values()) <= WEIGHTS.keys()
+    assert all(0 <= chance < 1 for chance in commonness(names))
+
+
+def test_a_planted_duplicate_and_planted_namesakes_are_found(corpus):
+    renamed = {"Star-0": {"Ada Star": "Ada B. Star"}, "Star-1": {"Cai Star": "Ben C. Star"}}
+    everywhere = {"Eli Star": "Eli Both", "Eli Rock": "Eli Both"}
+    papers = [
+        replace(
+            paper,
+            authors=[
+                replace(a, name=(everywhere | renamed.get(paper.id, {})).get(a.name, a.name))
+                for a in paper.authors
+            ],
+        )
+        for paper in planted.topic_papers(30)
+    ]
+    corpus.ingest(papers, [Paper(title="basalt magma", year=1990, authors=[Author("A. Gene")])])
+    found = corpus.curation.suspects()
+    # Ben C. Star wrote a paper with Ben Star, and A. Gene has nothing but an initial in common with Ada.
+    [pair] = found.duplicates
+    assert (pair.first.name, pair.second.name) == ("Ada Star", "Ada B. Star")
+    assert {"a middle name more", "the same institution"} <= set(pair.reasons)
+    [namesakes] = found.namesakes
+    assert namesakes.researcher.name == "Eli Both"
+    assert len({paper.venue for paper in namesakes.papers}) == 1
+
+    corpus.curation.merge(pair.first.researcher_id, pair.second.researcher_id, build=False)
+    corpus.curation.remove("Eli Both")
+    found = corpus.curation.suspects()
+    assert found.duplicates == found.namesakes == ()
