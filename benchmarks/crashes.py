@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -31,8 +32,8 @@ SETTING_UP = "Creating a database"
 STAGES = [
     SETTING_UP,
     "Reading",
-    "Identifying researchers",
     "Tokenising",
+    "Identifying researchers",
     "Fitting the space",
     "Fitting the ranker",
     "Storing the build",
@@ -93,8 +94,10 @@ class Ingest:
 
     def __init__(self, folder: Path, papers: Path) -> None:
         command = [sys.executable, "-m", "meikan", "--db", str(folder), "ingest", str(papers)]
-        pipes: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "bufsize": 0}
-        self.folder, self.process = folder, subprocess.Popen(command, start_new_session=True, **pipes)
+        setup: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "bufsize": 0}
+        # A shell's background job ignores Ctrl-C, and hands that on.
+        setup["preexec_fn"] = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        self.folder, self.process = folder, subprocess.Popen(command, start_new_session=True, **setup)
         self.said = ""
 
     def stages(self) -> Iterator[str]:
@@ -292,7 +295,10 @@ def interrupts(prepared: tuple[Path, Trials], seed: int) -> None:
     chance = random.Random(seed)
     for stage in STAGES:
         ingest, seconds = prepared[1].interrupt(stage, chance.random() * 0.8)
-        click.echo(f"{ingest.last_stage:24} ok (exit {ingest.process.returncode} after {seconds:.1f} s)")
+        outcome = f"exit {ingest.process.returncode} after {seconds:.1f} s"
+        click.echo(
+            f"{ingest.last_stage:24} {'ok' if ingest.process.returncode else 'NOT STOPPED'} ({outcome})"
+        )
 
 
 @main.command()
