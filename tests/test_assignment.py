@@ -188,6 +188,15 @@ def test_a_new_conflict_outranks_an_earlier_assignment(assign):
     assert (assigned(found), found.papers[0].released) == ({"p0": {"r1"}}, ("r0",))
 
 
+def test_a_respelt_id_is_the_same_paper_and_no_other(assign):
+    scores = [[(paper, person, 1) for paper in ("1", "2", "10") for person in "ab"], [("2.0", "b", 1)]]
+    found = assign(
+        scores=scores, constraints=[("1.0", "a", -1), ("２", "a", -1), ("1-0", "b", -1)], num_reviewers=1
+    )
+    assert [(each.paper, each.reviewer) for each in found.conflicts] == [("1", "a"), ("2", "a")]
+    assert [(paper.id, paper.score) for paper in found.papers] == [("1", 1), ("2", 2), ("10", 1)]
+
+
 def test_no_cell_is_a_formula(assign, tmp_path):
     paper, person = '=HYPERLINK("x")', "@SUM(A1)"
     scores = [(paper, person, 1), ("007", person, 1), (paper, "-x@y.org", 0.5), ("007", "-x@y.org", 2)]
@@ -229,6 +238,7 @@ def test_a_wrong_answer_from_the_solver_is_caught(assign, monkeypatch, tmp_path)
         ({"min_papers_default": 2, "max_papers_default": 1}, "is above max_papers_default"),
         ({"drop": "nobody"}, 'cannot drop "nobody"'),
         ({"keep": [("x", "y")]}, "do the ids agree"),
+        ({"keep": []}, "holds no assignment to keep"),
         ({"objective": "best"}, "objective must be total or worst"),
     ],
 )

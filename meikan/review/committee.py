@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from meikan.db import reviewing
@@ -13,6 +13,7 @@ from meikan.query.conflicts import Mark, archive_mark, marks_of, place_marks, pr
 from meikan.query.people import exactly
 from meikan.records import Paper, parse_orcid
 from meikan.results import Researcher
+from meikan.review.names import Names
 from meikan.review.results import Reviewer
 from meikan.text.institutions import institutions
 from meikan.text.names import name_key
@@ -203,40 +204,9 @@ def from_archives(
     return members
 
 
-class Names:
-    """Finds papers or reviewers by id or, failing that, by another spelling that fits."""
+def names_of(members: Sequence[Member]) -> Names:
+    def aliases(member: Member) -> list[str | None]:
+        known = [member.researcher.name, member.researcher.orcid] if member.researcher else []
+        return [member.name, member.listed.email, member.listed.orcid, *known]
 
-    def __init__(self, ids: Iterable[str], aliases: Iterable[Collection[str | None]] = ()) -> None:
-        self._exact = {each: place for place, each in enumerate(ids)}
-        self._loose: defaultdict[str, set[int]] = defaultdict(set)
-        for each, place in self._exact.items():
-            self._loose[each.casefold()].add(place)
-        for place, spellings in enumerate(aliases):
-            for spelling in filter(None, spellings):
-                self._loose[_loosely(spelling)].add(place)
-
-    @classmethod
-    def of(cls, members: Sequence[Member]) -> "Names":
-        def aliases(member: Member) -> list[str | None]:
-            known = member.researcher
-            return [
-                member.name,
-                member.listed.email,
-                member.listed.orcid,
-                *([known.name, known.orcid] if known else []),
-            ]
-
-        return cls((member.id for member in members), map(aliases, members))
-
-    def fitting(self, text: str) -> Collection[int]:
-        if text in self._exact:
-            return [self._exact[text]]
-        return self._loose.get(text.casefold()) or self._loose.get(_loosely(text), ())
-
-    def find(self, text: str) -> int | None:
-        fitting = self.fitting(text)
-        return next(iter(fitting)) if len(fitting) == 1 else None
-
-
-def _loosely(text: str) -> str:
-    return text.casefold() if "@" in text else parse_orcid(text) or name_key(text)
+    return Names((member.id for member in members), map(aliases, members))

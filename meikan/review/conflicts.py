@@ -10,7 +10,8 @@ from meikan.options import ConflictOptions
 from meikan.query.conflicts import History, Mark, Rules, barred_researchers, corpus_history, some
 from meikan.query.people import exactly
 from meikan.records import Paper
-from meikan.review.committee import Member, Names
+from meikan.review.committee import Member, names_of
+from meikan.review.names import Names
 from meikan.review.results import Conflict, Unchecked
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def declared_conflicts(
     declared: Iterable[Pair], papers: Sequence[str], members: Sequence[Member], *, warn: bool = True
 ) -> Conflicts:
     """A name that fits several reviewers bars them all."""
-    rows, columns, strangers = Names(papers), Names.of(members), []
+    rows, columns, strangers = Names(papers), names_of(members), []
     conflicts: Conflicts = {}
     for pair in declared:
         cells = [
@@ -74,7 +75,7 @@ def barred_in_corpus(
 ) -> Iterator[set[int]]:
     """For each submission, the researchers who may not review it. `declared` may name `members` too."""
     rows = Names(paper.id or key for key, paper in history.papers.items())
-    columns, strangers = Names.of(members), []
+    columns, strangers = names_of(members), []
     named: defaultdict[int, set[int]] = defaultdict(set)
     for pair in declared:
         is_member = bool(columns.fitting(pair.reviewer))

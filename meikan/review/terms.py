@@ -1,8 +1,9 @@
 """The terms of an assignment: a chair's files and flags, as numbered papers and reviewers."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from meikan.index.arrays import Floats, Ints
 from meikan.ingest.readers.pairs import Pair, Scores
 from meikan.ingest.readers.people import Listed
 from meikan.query.conflicts import some
-from meikan.review.committee import Member, Names, unlisted
+from meikan.review.committee import Member, names_of, unlisted
 from meikan.review.conflicts import Conflicts, declared_conflicts
 from meikan.review.instructions import Instructions
+from meikan.review.names import Names, plain_id
 
 log = logging.getLogger(__name__)
 
@@ -48,35 +50,38 @@ class Terms(Limits):
         return np.minimum(highs, self.min_papers), highs
 
 
+def _distinct(ids: Iterable[str]) -> list[str]:
+    """Each id in its first spelling. The numbers come first, in order."""
+    first: dict[str, str] = {}
+    for each in ids:
+        first.setdefault(each.lower() if "@" in each else plain_id(each), each)
+    numbers = sorted(filter(str.isdecimal, first.values()), key=lambda each: (len(each), each))
+    return numbers + sorted(set(first.values()).difference(numbers))
+
+
 def named_in(given: Instructions, listed: Sequence[Listed] | None) -> tuple[list[str], list[Member]]:
     """Without submissions, the papers and reviewers are those that have a score or a forced pair."""
     files, forced = given.scores, given.forced
-    papers = dict.fromkeys(
-        [*(each for file in files for each in file.papers), *(each.paper for each in forced)]
-    )
+    papers = _distinct(chain(*(file.papers for file in files), (pair.paper for pair in forced)))
     if not papers:
         raise InputError(f"{some([file.name for file in files])}: holds no scores")
     if listed is None:
-        spellings: dict[str, str] = {}
-        for each in [
-            *(each for file in files for each in file.reviewers),
-            *(each.reviewer for each in forced),
-        ]:
-            spellings.setdefault(each.lower() if "@" in each else each, each)
-        listed = [unlisted(each) for each in sorted(spellings.values())]
-    numbers = sorted(filter(str.isdecimal, papers), key=lambda each: (len(each), each))
-    return numbers + sorted(papers.keys() - numbers), [Member(each) for each in listed]
+        people = _distinct(chain(*(file.reviewers for file in files), (pair.reviewer for pair in forced)))
+        listed = [unlisted(each) for each in people]
+    return papers, [Member(each) for each in listed]
 
 
 def add_scores(total: Floats, given: Instructions, terms: Terms) -> Floats:
     """Add the files' weighted scores to `total`, in which -inf stands for no score yet."""
-    papers, reviewers = Names(terms.papers), Names.of(terms.members)
+    papers, reviewers = Names(terms.papers), names_of(terms.members)
     for file, weight in zip(given.scores, given.weights, strict=True):
         _add_file(total, file, weight, papers, reviewers)
     return total
 
 
 def _add_file(total: Floats, file: Scores, weight: float, papers: Names, reviewers: Names) -> None:
+    if not file.papers:
+        log.warning("%s holds no scores", file.name)
     places = []
     for what, ids, names in (("papers", file.papers, papers), ("reviewers", file.reviewers, reviewers)):
         found = [names.find(each) for each in ids]
@@ -154,7 +159,7 @@ def _earlier_cells(
 def terms_of(
     papers: Sequence[str], members: Sequence[Member], found: Conflicts, given: Instructions, limits: Limits
 ) -> Terms:
-    rows, columns = Names(papers), Names.of(members)
+    rows, columns = Names(papers), names_of(members)
     conflicts = declared_conflicts(given.banned, papers, members) | found
     return Terms(
         **vars(limits),

@@ -225,8 +225,7 @@ def read_quotas(table: Table) -> list[tuple[str, str, int]]:
     return quotas
 
 
-def read_assignment(table: Table) -> list[Pair]:
-    """The matcher's JSON, or rows of a paper and a reviewer such as HotCRP's."""
+def _assigned(table: Table) -> list[Pair]:
     if not (isinstance(table, str | os.PathLike) and Path(table).suffix.lower() == ".json"):
         return [
             _pair(where, paper, reviewer)
@@ -240,3 +239,10 @@ def read_assignment(table: Table) -> list[Pair]:
         raise InputError(f"{table}: not valid JSON ({error})") from error
     except (AttributeError, KeyError, TypeError) as error:
         raise InputError(f'{table}: an assignment must look like {{"p1": [{{"user": "r1"}}]}}') from error
+
+
+def read_assignment(table: Table) -> list[Pair]:
+    """The matcher's JSON, or rows of a paper and a reviewer such as HotCRP's."""
+    if not (found := _assigned(table)):
+        raise InputError(f"{_name(table).removesuffix(':')}: holds no assignment to keep")
+    return found
