@@ -64,8 +64,11 @@ def lda(
 @click.option("--dimensions", default=250)
 @click.option("--minutes", default=20.0, help="The most that LDA may train.")
 @click.option("--workers", default=2)
+@click.option("--no-doc2vec", is_flag=True, help="Leave out the slower rival.")
 @click.option("--without-names", is_flag=True, help="Remove the authors' names from the held-out papers.")
-def main(database: str, dimensions: int, minutes: float, workers: int, without_names: bool) -> None:
+def main(
+    database: str, dimensions: int, minutes: float, workers: int, no_doc2vec: bool, without_names: bool
+) -> None:
     trial = next(Design(1, None, DEFAULT_HELD_OUT).trials(material(database, False)))
     if without_names:
         trial = replace(trial, test=replace(trial.test, tokens=trial.without_names()))
@@ -76,7 +79,7 @@ def main(database: str, dimensions: int, minutes: float, workers: int, without_n
     ]
     for rival in (
         ours,
-        doc2vec(trial, dimensions, min_count, workers),
+        () if no_doc2vec else doc2vec(trial, dimensions, min_count, workers),
         lda(trial, dimensions, min_count, workers, minutes),
     ):
         for name, seconds, scores in rival:

@@ -29,8 +29,8 @@ def small(corpus):
 
 
 def first_authors(corpus):
-    query = "SELECT source_id, researcher_id FROM meikan.papers JOIN meikan.authorships USING (paper_id) WHERE position = 1"
-    return dict(corpus.sql(query).rows)
+    query = "SELECT source_id, researcher_id FROM meikan.papers JOIN meikan.authorships USING (paper_id)"
+    return dict(corpus.sql(f"{query} WHERE position = 1").rows)
 
 
 def best(corpus, query):

@@ -29,7 +29,7 @@ def _continued(vectors: Floats, previous: Floats) -> Floats:
     for row, near in zip(np.flatnonzero(~known), nearest(vectors[~known], vectors[known], 3), strict=True):
         start[row] = np.median(previous[known][near], axis=0) if len(near) else 0.5
     # t-SNE settles at about this width.
-    return (start - 0.5) * 2 * np.sqrt(len(vectors))
+    return np.asarray((start - 0.5) * 2 * np.sqrt(len(vectors)))
 
 
 def _affinities(vectors: Floats) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from meikan.index.arrays import Floats, Ints, Ragged, Sparse, best, unit_rows
+from meikan.index.arrays import Floats, Ints, Ragged, Sparse, unit_rows
 from meikan.index.people import People
 
 _FEWEST = 2
@@ -43,7 +43,9 @@ def rifts(people: People, institutions: Sparse, paper_vectors: Floats, years: In
         papers, labels = people.papers.row(row), labelled.row(row)
         large = np.unique(labels[sizes[labels] >= _FEWEST])
         if len(large) > 1:
-            main, *others = (papers[labels == label] for label in large[best(sizes[large], len(large))])
+            main, *others = (
+                papers[labels == label] for label in large[np.argsort(-sizes[large], kind="stable")]
+            )
             found = (_rift(row, group, main, paper_vectors, years) for group in others)
             yield max(found, key=lambda rift: rift.score)
 

@@ -125,7 +125,7 @@ def regroup(database: Database, snapshots: Snapshots, progress: Progress) -> boo
                 collection_of(stored),
                 same.space,
                 paper_vectors,
-                same.encoded and same.encoded.papers,
+                same.encoded.papers if same.encoded else None,
                 same.lexicon,
             )
             build_id = builds.insert_build(

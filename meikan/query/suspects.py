@@ -85,7 +85,7 @@ def _years_between(catalogue: Catalogue, rows: Ints) -> Ints:
     years, starts = catalogue.years[papers.values].astype(np.int64), papers.offsets[:-1]
     first = np.minimum.reduceat(np.where(years, years, 9999), starts)[rows]
     last = np.maximum.reduceat(years, starts)[rows]
-    return np.maximum(first.max(axis=1) - last.min(axis=1), 0) * last.all(axis=1)
+    return np.where(last.all(axis=1), np.maximum(first.max(axis=1) - last.min(axis=1), 0), 0)
 
 
 def _id_sources(request: Request) -> Sparse:

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from os.path import commonprefix
 from typing import NamedTuple
 
 from meikan.text.names import name_key, name_words
@@ -66,12 +65,12 @@ def likeness(first: Name, second: Name) -> str | None:
         return "a name more"
     if same_family and _within(fewer, more, initials=True):
         return "an initial for a name"
-    shared = commonprefix([fewer[0], more[0]]) if same_family else ""
-    if len(shared) > 2 and shared in (fewer[0], more[0]) and fewer[0] != more[0]:
+    short, long = sorted((fewer[0], more[0]), key=len) if same_family else ("", "")
+    if 2 < len(short) < len(long) and long.startswith(short):
         return "a shortened name"
     if first.near_keys & second.near_keys:
         return "a letter apart"
-    return "the same initial and family name" if shared else None
+    return "the same initial and family name" if same_family and short[0] == long[0] else None
 
 
 def _marks(name: Name) -> Iterator[tuple[str, ...]]:
