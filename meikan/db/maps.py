@@ -29,8 +29,8 @@ def read_clusters(connection: Connection) -> list[tuple[int, int, str, list[str]
 
 def read_points(connection: Connection) -> list[MapPoint]:
     query = """
-        SELECT researcher_id, r.name, r.papers, round(p.x::numeric, 5)::float8, round(p.y::numeric, 5)::float8,
-               p.cluster
+        SELECT researcher_id, r.name, r.papers,
+               round(p.x::numeric, 5)::float8, round(p.y::numeric, 5)::float8, p.cluster
         FROM meikan_store.map_points p JOIN meikan.researchers r USING (researcher_id)
         ORDER BY r.papers DESC, researcher_id
     """
