@@ -187,9 +187,9 @@ class Trials:
             Corpus(folder).stop_server()
             shutil.rmtree(folder, ignore_errors=True)
 
-    def _check_remains(self, corpus: Corpus, ingest: Ingest, *, first: bool) -> None:
+    def _check_remains(self, corpus: Corpus, *ingests: Ingest, first: bool) -> None:
         old, new = (NOTHING, self._before) if first else (self._before, self._after)
-        may_have_switched = ingest.last_stage in STAGES[-2:]
+        may_have_switched = any(ingest.last_stage in STAGES[-2:] for ingest in ingests)
         found = answer(corpus)
         assert found == old["answer"] or (may_have_switched and found == new["answer"]), "a wrong answer"
         assert corpus.status().papers in (old["papers"], new["papers"]), "only some papers were stored"
@@ -243,7 +243,7 @@ class Trials:
                 assert ingest.finish() == 0 or "is full" in ingest.last_words, ingest.said
                 if not first:
                     with Corpus(folder) as corpus:
-                        self._check_remains(corpus, ingest, first=first)
+                        self._check_remains(corpus, *ingests, first=first)
             (disk / "filler").unlink()
             with Corpus(folder) as corpus:
                 self._check_rerun(corpus, first=first)
@@ -306,7 +306,7 @@ def interrupts(prepared: tuple[Path, Trials], seed: int) -> None:
 def full_disk(prepared: tuple[Path, Trials]) -> None:
     root, trials = prepared
     with small_disk(root / "disk") as disk:
-        for first, megabytes in [(True, 10), (True, 55), (False, 0), (False, 3), (False, 12), (False, 21)]:
+        for first, megabytes in [(True, 10), (True, 55), (False, 0), (False, 3), (False, 8), (False, 12)]:
             for ingest in trials.starve(disk, megabytes << 20, attempts=2, first=first):
                 stage = ingest.last_stage or "Starting"
                 click.echo(f"{megabytes:3} MB free, {stage:24} ok ({ingest.last_words})")
