@@ -60,6 +60,11 @@ def test_scores_as_people_save_them(saved, content):
     assert triples(saved(content)) == [("1", "a@x.org", 0.5), ("2", "a@x.org", -2)]
 
 
+def test_conflicts_as_hotcrp_lists_them(saved):
+    [pair] = read_declared(saved("paper,title,first,last,email,conflicttype\n7,T,A,Quill,a@x.org,Personal\n"))
+    assert (pair.paper, pair.reviewer, pair.reason) == ("7", "a@x.org", "Personal")
+
+
 def test_a_large_file_is_streamed(saved, monkeypatch):
     monkeypatch.setattr(grids, "_DECODED_WHOLE", 20)
     rows = [(f"論文{number}", "r", float(number)) for number in range(9)]

@@ -1,6 +1,8 @@
 """Scores and conflicts, from the planted corpus and from OpenReview folders."""
 
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -250,3 +252,24 @@ def test_the_match_command_leaves_out_conflicts(topics, tmp_path):
 )
 def test_affiliations_are_compared_by_institution(one, other, same):
     assert bool(institutions(one) & institutions(other)) == same
+
+
+def test_the_manual_leads_from_an_export_to_an_upload(sample, tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[1] / "docs" / "reviewing.md").read_text(encoding="utf-8")
+    tables, shell, [code] = (
+        re.findall(f"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("csv", "sh", "python")
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MEIKAN_DB", sample.database_url())
+    for name, table in zip(("submissions.csv", "pc.csv"), tables, strict=True):
+        (tmp_path / name).write_text(table)
+    for line in "".join(shell).splitlines():
+        run(sample.database_url(), *line.split()[1:])
+    first, second = (
+        {(paper, to) for paper, _, to in read_rows(tmp_path / each / "hotcrp.csv")}
+        for each in ("round1", "round2")
+    )
+    assert {("1", "pn@example.org"), ("2", "ta@example.org")} <= first
+    assert {email for _, email in first - second} == {"ba@example.org"}
+    exec(code, {})
+    assert "Isaura Venkataholm" in capsys.readouterr().out

@@ -10,7 +10,7 @@ from meikan.text.names import name_key
 
 
 def plain_id(text: str) -> str:
-    """Without what a spreadsheet or a data frame does to an id: 12 may come back as 12.0, or in full width."""
+    """Without what a spreadsheet does to an id: 12 may come back as 12.0, or in full width."""
     return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", text))
 
 
