@@ -124,17 +124,35 @@ class Corpus:
         replace: bool = False,
         build: bool = True,
         dimensions: int | None = None,
+        fold_in: bool = False,
+        cluster: str | None = None,
         **options: Unpack[ReadOptions],
     ) -> IngestReport:
-        """Store files, folders, URLs or papers. If that changes anything, build again as last time."""
+        """Store files, folders, URLs or papers. If that changes anything, build again as last time.
+
+        `fold_in` keeps the present space and ranker. `cluster` is the address of a Dask scheduler.
+        """
+        from meikan.ingest.cluster import connect
         from meikan.ingest.job import Reading, run_ingest
 
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
+        if fold_in and (dimensions or not build):
+            raise InputError(
+                "folding in makes a build with the present dimensions, so it takes no build option"
+            )
         source = clean_label("source", source) or DEFAULT_SOURCE
         reading = Reading(inputs, **options)
-        counts = run_ingest(self._database, reading, source=source, replace=replace, progress=self._progress)
-        if build:
-            self._engine.catch_up(dimensions)
+        with connect(cluster, self._database) as workers:
+            counts = run_ingest(
+                self._database,
+                reading,
+                source=source,
+                replace=replace,
+                progress=self._progress,
+                cluster=workers,
+            )
+            if build:
+                self._engine.catch_up(dimensions, fold="papers" if fold_in else None, cluster=workers)
         outcomes = {name: counts[name] for name in ("added", "replaced", "unchanged", "duplicate", "deleted")}
         return IngestReport(**outcomes, skipped=tuple(reading.skipped), status=self.status())
 
@@ -164,11 +182,15 @@ class Corpus:
         dimensions: int | None = None,
         min_count: int | None = None,
         encoder: str | os.PathLike[str] | None = None,
+        cluster: str | None = None,
     ) -> Status:
         """Fit a new build and switch to it. What is not given is chosen from the corpus."""
+        from meikan.ingest.cluster import connect
+
         check_count("dimensions", dimensions, MAX_DIMENSIONS, optional=True)
         check_count("min_count", min_count, optional=True)
-        self._engine.build(dimensions, min_count, encoder)
+        with connect(cluster, self._database) as workers:
+            self._engine.build(dimensions, min_count, encoder, workers)
         return self.status()
 
     def status(self) -> Status:

@@ -8,7 +8,6 @@ from meikan.db import lookup, papers
 from meikan.engine import Engine
 from meikan.errors import InputError, NotFoundError
 from meikan.ingest import corrections
-from meikan.ingest.build import regroup
 from meikan.ingest.identity import resolve_researchers
 from meikan.options import DEFAULT_LIMIT, Person, check_count
 from meikan.records import clean_label, parse_issn, parse_year
@@ -28,8 +27,7 @@ class Curation:
 
     def _built(self, correction: Correction, build: bool) -> Correction:
         if build and correction.kind != "remove":
-            regroup(self._database, self._engine.snapshots, self._engine.progress)
-            self._engine.catch_up()
+            self._engine.catch_up(fold="people")
         return correction
 
     def merge(self, *researchers: Person, build: bool = True) -> Correction:

@@ -110,7 +110,11 @@ class Profile(Researcher):
 
 @dataclass(frozen=True)
 class Status(Result):
-    """The counts of what is stored, and the active build. `stale` says that the build lags behind them."""
+    """The counts of what is stored, and the active build. `stale` says that the build lags behind them.
+
+    `folded_share` is the share of papers that were folded in, and `unknown_share` that of their words which
+    the space lacks.
+    """
 
     papers: int = 0
     researchers: int = 0
@@ -122,6 +126,9 @@ class Status(Result):
     min_count: int | None = None
     encoder: str | None = None
     built_at: str | None = None
+    folded_share: float = 0.0
+    unknown_share: float = 0.0
+    refit_advised: bool = False
 
 
 @dataclass(frozen=True)

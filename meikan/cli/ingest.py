@@ -49,6 +49,10 @@ reading_options = options(
     ),
 )
 
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Tokenise and multiply on the workers of this Dask scheduler."
+)
+
 
 def print_status(status: Status) -> None:
     click.echo(f"papers: {status.papers:,}, researchers: {status.researchers:,}, venues: {status.venues:,}")
@@ -58,6 +62,12 @@ def print_status(status: Status) -> None:
             f"build {status.build} of {status.built_at}, dimensions: {status.dimensions:,}, "
             f"terms: {status.terms:,} (min count {status.min_count}){encoder}"
         )
+    if status.folded_share:
+        click.echo(
+            f"folded in: {status.folded_share:.1%} of papers; unknown: {status.unknown_share:.1%} of their words"
+        )
+    if status.refit_advised:
+        note("The corpus has drifted from its space. Refit with: meikan build")
     if status.stale:
         note("Searches do not see the latest papers until you run: meikan build")
     elif not status.papers:
@@ -106,6 +116,8 @@ def _print_report(report: IngestReport) -> None:
 @click.option("--dry-run", is_flag=True, help="Check every record and show the first ones. Store nothing.")
 @click.option("--no-build", is_flag=True, help="Only store the papers.")
 @click.option("--dimensions", type=DIMENSIONS, metavar="K", help="As for build. Default: as last time.")
+@click.option("--fold-in", is_flag=True, help="Add the papers to the present space, without a refit.")
+@cluster_option
 @json_option
 def ingest(
     sources: tuple[str, ...],
@@ -113,6 +125,8 @@ def ingest(
     dry_run: bool,
     no_build: bool,
     dimensions: int | None,
+    fold_in: bool,
+    cluster: str | None,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -130,7 +144,13 @@ def ingest(
         print_json(preview.to_dict()) if as_json else _print_preview(preview)
     else:
         report = open_corpus().ingest(
-            *sources, replace=replace, build=not no_build, dimensions=dimensions, **given
+            *sources,
+            replace=replace,
+            build=not no_build,
+            dimensions=dimensions,
+            fold_in=fold_in,
+            cluster=cluster,
+            **given,
         )
         print_json(report.to_dict()) if as_json else _print_report(report)
 
@@ -151,8 +171,9 @@ def ingest(
 @click.option(
     "--encoder", metavar="NAME", help="Also use a pretrained encoder: a model-hub name or a folder."
 )
+@cluster_option
 @json_option
-def build(dimensions: int | None, min_count: int | None, encoder: str | None, as_json: bool) -> None:
+def build(encoder: str | None, as_json: bool, **given: Any) -> None:
     """Fit a new build and switch to it. Later ingests build with the same options.
 
     \b
@@ -162,7 +183,7 @@ def build(dimensions: int | None, min_count: int | None, encoder: str | None, as
     before = corpus.status()
     if before.encoder and not encoder:
         note(f"This build has no encoder. To keep the last one, add: --encoder {before.encoder}")
-    after = corpus.build(dimensions=dimensions, min_count=min_count, encoder=encoder)
+    after = corpus.build(encoder=encoder, **given)
     print_json(after.to_dict()) if as_json else print_status(after)
 
 

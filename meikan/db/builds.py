@@ -28,12 +28,15 @@ class StoredBuild(NamedTuple):
     min_count: int
     tokenizer: str
     created_at: datetime
+    last_tokens_id: int
+    folded_share: float
+    unknown_share: float
 
 
 _BUILDS = """
     SELECT b.build_id, b.uuid::text, c.corpus_uuid::text, b.space_id, b.revision <> c.revision,
            b.options, b.ranker, b.papers, b.researchers, s.dimensions, s.terms, s.min_count, s.tokenizer,
-           b.created_at
+           b.created_at, s.last_tokens_id, b.folded_share, b.unknown_share
     FROM meikan_store.state c, meikan_store.builds b JOIN meikan_store.spaces s USING (space_id)
 """
 
@@ -57,6 +60,11 @@ def is_mapped(connection: Connection, build_id: int) -> bool:
     return bool(connection.execute(query, [build_id]).rowcount)
 
 
+def corpus_uuid(connection: Connection) -> str:
+    [(uuid,)] = connection.execute("SELECT corpus_uuid::text FROM meikan_store.state")
+    return str(uuid)
+
+
 def kept_uuids(connection: Connection) -> list[str]:
     return [uuid for (uuid,) in connection.execute("SELECT uuid::text FROM meikan_store.builds")]
 
@@ -66,31 +74,39 @@ def insert_space(
 ) -> int:
     [(space_id,)] = connection.execute(
         """
-        INSERT INTO meikan_store.spaces (dimensions, terms, min_count, seed, singular_values, tokenizer)
-        SELECT %s, %s, %s, %s, %s, tokenizer FROM meikan_store.state RETURNING space_id
+        INSERT INTO meikan_store.spaces
+            (dimensions, terms, min_count, seed, singular_values, tokenizer, last_tokens_id)
+        SELECT %s, %s, %s, %s, %s, tokenizer, (SELECT max(tokens_id) FROM meikan_store.tokens)
+        FROM meikan_store.state RETURNING space_id
         """,
         [len(singular_values), terms, min_count, seed, singular_values.tolist()],
     )
     return int(space_id)
 
 
+def _delete_rejected(connection: Connection) -> None:
+    """After a switch back, the build to fall back on is the one in use, and not the one that was left."""
+    active = "(SELECT active_build FROM meikan_store.state)"
+    if _delete_builds(connection, f"build_id > {active}"):
+        connection.execute(
+            f"""
+            DELETE FROM meikan_store.researcher_vectors WHERE since_build > {active};
+            UPDATE meikan_store.researcher_vectors SET until_build = NULL WHERE until_build > {active}
+            """
+        )
+
+
 def insert_build(
-    connection: Connection,
-    space_id: int,
-    options: dict[str, Any],
-    ranker: dict[str, Any],
-    papers: int,
-    researchers: int,
+    connection: Connection, space_id: int, options: dict[str, Any], ranker: dict[str, Any]
 ) -> int:
     """Record the papers as they are now as a build, which is active once the transaction commits."""
-    # After a switch back, the build to fall back on is the one in use, and not the one that was rejected.
-    _delete_builds(connection, "build_id > (SELECT active_build FROM meikan_store.state)")
+    _delete_rejected(connection)
     [(build_id,)] = connection.execute(
         """
         INSERT INTO meikan_store.builds (space_id, options, ranker, papers, researchers, revision)
-        SELECT %s, %s, %s, %s, %s, revision FROM meikan_store.state RETURNING build_id
+        SELECT %s, %s, %s, 0, 0, revision FROM meikan_store.state RETURNING build_id
         """,
-        [space_id, Jsonb(options), Jsonb(ranker), papers, researchers],
+        [space_id, Jsonb(options), Jsonb(ranker)],
     )
     connection.execute(
         f"""
@@ -104,12 +120,23 @@ def insert_build(
     return int(build_id)
 
 
+def describe(
+    connection: Connection, build_id: int, papers: int, researchers: int, folded: float, unknown: float
+) -> None:
+    connection.execute(
+        """
+        UPDATE meikan_store.builds SET papers = %s, researchers = %s, folded_share = %s, unknown_share = %s
+        WHERE build_id = %s
+        """,
+        [papers, researchers, folded, unknown, build_id],
+    )
+
+
 def _delete_builds(connection: Connection, condition: str) -> bool:
     gone = connection.execute(
         f"DELETE FROM meikan_store.builds WHERE {condition} RETURNING build_id"
     ).fetchall()
-    for table in ("build_papers", "researcher_vectors"):
-        connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE build_id = %s", gone)
+    connection.cursor().executemany("DELETE FROM meikan_store.build_papers WHERE build_id = %s", gone)
     return bool(gone)
 
 
@@ -123,18 +150,26 @@ def prune(connection: Connection) -> bool:
         RETURNING space_id
         """
     ).fetchall()
-    for table in ("term_vectors", "paper_vectors"):
+    for table in ("term_vectors", "paper_vectors", "researcher_vectors"):
         connection.cursor().executemany(f"DELETE FROM meikan_store.{table} WHERE space_id = %s", unused)
     connection.execute(
         """
-        DELETE FROM meikan_store.tokens t
-        WHERE NOT is_current
-          AND NOT EXISTS (SELECT FROM meikan_store.build_papers p WHERE p.tokens_id = t.tokens_id);
+        DELETE FROM meikan_store.researcher_vectors
+        WHERE until_build <= (SELECT min(build_id) FROM meikan_store.builds);
+
+        WITH gone AS (
+            DELETE FROM meikan_store.tokens t
+            WHERE NOT is_current
+              AND NOT EXISTS (SELECT FROM meikan_store.build_papers p WHERE p.tokens_id = t.tokens_id)
+            RETURNING tokens_id
+        )
+        DELETE FROM meikan_store.paper_vectors
+        WHERE (space_id, tokens_id) IN (SELECT space_id, tokens_id FROM meikan_store.spaces, gone);
 
         ANALYZE meikan_store.state, meikan_store.builds, meikan_store.build_papers,
                 meikan_store.term_vectors (space_id, term_id),
                 meikan_store.paper_vectors (space_id, tokens_id),
-                meikan_store.researcher_vectors (build_id, researcher_id, papers)
+                meikan_store.researcher_vectors (space_id, researcher_id, since_build, until_build, papers)
         """
     )
     return old or bool(unused)

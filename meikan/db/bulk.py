@@ -14,6 +14,11 @@ _INT4_OID = 23
 _ARRAY_HEADER = struct.Struct(">5i")
 
 
+def array_text(values: Iterable[int]) -> str:
+    """An array parameter. psycopg adapts a list element by element, which is slow for a whole corpus."""
+    return "{" + ",".join(map(str, values)) + "}"
+
+
 def pack_ints(values: NDArray[Any]) -> bytes:
     """An integer[] as PostgreSQL sends it: a header, then each element behind its length."""
     if not len(values):
@@ -23,11 +28,8 @@ def pack_ints(values: NDArray[Any]) -> bytes:
     return _ARRAY_HEADER.pack(1, 0, _INT4_OID, len(values), 1) + elements.tobytes()
 
 
-def unpack_ints(packed: Sequence[bytes]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """The elements of many integer[] values end to end, and the length of each value."""
-    bodies = [value[_ARRAY_HEADER.size :] for value in packed]
-    lengths = np.array([len(body) // 8 for body in bodies], np.int64)
-    return np.frombuffer(b"".join(bodies), ">i4")[1::2].astype(np.int32), lengths
+def unpack_ints(packed: bytes) -> NDArray[np.int32]:
+    return np.frombuffer(packed, ">i4")[_ARRAY_HEADER.size // 4 + 1 :: 2].astype(np.int32)
 
 
 def pack_vector(vector: NDArray[np.float32]) -> bytes:

@@ -46,6 +46,23 @@ Removed people are included: they are hidden when a build is read, so that a rem
 """
 
 
+def _end_to_end(arrays: Sequence[Ints]) -> Rows:
+    return np.concatenate([np.zeros(0, np.int32), *arrays]), np.fromiter(map(len, arrays), np.int64)
+
+
+def size(connection: Connection) -> tuple[int, int, int, int]:
+    """How many papers, words, researchers and terms a build would read."""
+    [sizes] = connection.execute(
+        """
+        SELECT count(*), coalesce(sum(cardinality(title) + cardinality(abstract) + cardinality(body)), 0),
+               (SELECT count(*) FROM meikan_store.researchers WHERE papers > 0),
+               (SELECT count(*) FROM meikan_store.terms)
+        FROM meikan_store.tokens WHERE is_current
+        """
+    )
+    return tuple(sizes)
+
+
 def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:
     """A build's papers, or without a build the papers as they are now. 0 stands for no year or venue."""
     papers = (
@@ -60,7 +77,7 @@ def read_collection(connection: Connection, build_id: int | None = None) -> Stor
         FROM ({papers}) p JOIN meikan_store.tokens t USING (tokens_id)
     """
     types = ["int4", "int4", "int8", "int4", "int4", "int4", "int4", "bytea", "bytea"]
-    rows = sorted(copy_out(connection, query, types))
+    rows = sorted((*row[:-2], *map(unpack_ints, row[-2:])) for row in copy_out(connection, query, types))
     _, paper_ids, tokens_ids, *numbers, tokens, authors = (
         zip(*rows, strict=True) if rows else [()] * len(types)
     )
@@ -75,16 +92,17 @@ def read_collection(connection: Connection, build_id: int | None = None) -> Stor
         venue_ids,
         title_lengths,
         abstract_lengths,
-        unpack_ints(tokens),
-        unpack_ints(authors),
-        unpack_ints([order])[0],
+        _end_to_end(tokens),
+        _end_to_end(authors),
+        unpack_ints(order),
     )
 
 
 def read_tokens(connection: Connection, tokens_ids: Sequence[int]) -> Rows:
     """The term ids of some papers, in no particular order."""
     query = "SELECT title || abstract || body FROM meikan_store.tokens WHERE tokens_id = ANY(%s)"
-    return unpack_ints([packed for (packed,) in copy_out(connection, query, ["bytea"], [list(tokens_ids)])])
+    rows = copy_out(connection, query, ["bytea"], [list(tokens_ids)])
+    return _end_to_end([unpack_ints(packed) for (packed,) in rows])
 
 
 def read_printed_names(connection: Connection) -> dict[int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from meikan.db.bulk import copy_in, new_ids
+from meikan.db.bulk import array_text, copy_in, new_ids
 from meikan.db.database import Connection
 
 
@@ -65,15 +65,13 @@ def new_researchers(connection: Connection, count: int) -> list[int]:
 
 
 def assign_signatures(connection: Connection, researcher_of: Mapping[int, int]) -> None:
-    # psycopg adapts a list element by element, which is slow for a whole corpus.
-    arrays = ["{" + ",".join(map(str, ids)) + "}" for ids in (researcher_of, researcher_of.values())]
     connection.execute(
         """
         UPDATE meikan_store.signatures s SET own_id = new.researcher_id, researcher_id = new.researcher_id
         FROM unnest(%s::int[], %s::int[]) AS new (signature_id, researcher_id)
         WHERE s.signature_id = new.signature_id
         """,
-        arrays,
+        [array_text(researcher_of), array_text(researcher_of.values())],
     )
 
 

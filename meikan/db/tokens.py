@@ -12,10 +12,21 @@ Texts = tuple[str, str, str]
 """Title, abstract and body."""
 
 
+def tokenizer(connection: Connection) -> str | None:
+    """What made the current tokens."""
+    [(version,)] = connection.execute("SELECT tokenizer FROM meikan_store.state")
+    return version and str(version)
+
+
+def current_ids(connection: Connection) -> NDArray[np.int64]:
+    query = "SELECT array(SELECT tokens_id FROM meikan_store.tokens WHERE is_current ORDER BY 1)"
+    [(ids,)] = connection.execute(query, binary=True)
+    return np.array(ids, np.int64)
+
+
 def adopt_tokenizer(connection: Connection, version: str) -> bool:
     """Retire all tokens if another tokeniser made them. Says whether it had to."""
-    [(stored,)] = connection.execute("SELECT tokenizer FROM meikan_store.state")
-    if stored == version:
+    if (stored := tokenizer(connection)) == version:
         return False
     connection.execute("UPDATE meikan_store.state SET tokenizer = %s, revision = revision + 1", [version])
     connection.execute("UPDATE meikan_store.tokens SET is_current = false WHERE is_current")

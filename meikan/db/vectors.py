@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from meikan.db.builds import StoredBuild
-from meikan.db.bulk import copy_in, copy_out, pack_vector, unpack_vector
+from meikan.db.bulk import array_text, copy_in, copy_out, pack_vector, unpack_vector
 from meikan.db.database import Connection
 
 Array = NDArray[Any]
@@ -33,11 +33,28 @@ def insert_paper_vectors(connection: Connection, space_id: int, tokens_ids: Arra
     _insert_vectors(connection, "paper_vectors", columns, space_id, tokens_ids, vectors=vectors)
 
 
+def delete_paper_vectors(connection: Connection, space_id: int, tokens_ids: Array) -> None:
+    query = "DELETE FROM meikan_store.paper_vectors WHERE space_id = %s AND tokens_id = ANY(%s::bigint[])"
+    connection.execute(query, [space_id, array_text(tokens_ids.tolist())])
+
+
 def insert_researcher_vectors(
-    connection: Connection, build_id: int, ids: Array, papers: Array, vectors: Array
+    connection: Connection, space_id: int, build_id: int, ids: Array, papers: Array, vectors: Array
 ) -> None:
-    columns = {"build_id": "int4", "researcher_id": "int4", "papers": "int4"}
-    _insert_vectors(connection, "researcher_vectors", columns, build_id, ids, papers, vectors=vectors)
+    columns = dict.fromkeys(("space_id", "since_build", "researcher_id", "papers"), "int4")
+    since = np.full(len(ids), build_id)
+    _insert_vectors(connection, "researcher_vectors", columns, space_id, since, ids, papers, vectors=vectors)
+
+
+def retire_researcher_vectors(connection: Connection, space_id: int, build_id: int, ids: Array) -> None:
+    """Keep these researchers' present vectors for earlier builds only."""
+    connection.execute(
+        """
+        UPDATE meikan_store.researcher_vectors SET until_build = %s
+        WHERE space_id = %s AND researcher_id = ANY(%s::int[]) AND until_build IS NULL
+        """,
+        [build_id, space_id, array_text(ids.tolist())],
+    )
 
 
 def read_vectors(
@@ -79,8 +96,12 @@ def read_space(connection: Connection, build: StoredBuild) -> tuple[Array, Array
 
 
 def read_paper_vectors(connection: Connection, build: StoredBuild, tokens_ids: Array) -> Array:
-    query = "SELECT tokens_id, embedding FROM meikan_store.paper_vectors WHERE space_id = %s"
-    return read_vectors(connection, query, [build.space_id], tokens_ids, build.dimensions)
+    query = """
+        SELECT tokens_id, embedding FROM meikan_store.paper_vectors
+        WHERE space_id = %s AND tokens_id = ANY(%s::bigint[])
+    """
+    parameters = [build.space_id, array_text(tokens_ids.tolist())]
+    return read_vectors(connection, query, parameters, tokens_ids, build.dimensions)
 
 
 def unencoded(connection: Connection, encoder: str) -> list[int]:

@@ -1,6 +1,6 @@
 """Array types, and rows of unequal length."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -13,6 +13,15 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = Any
 """A `scipy.sparse.csr_array`."""
+
+BLOCK = 1 << 23
+"""Long arrays are worked on this many numbers at a time, which bounds the temporary copies."""
+
+
+def blocks(length: int, width: int = 1) -> Iterator[slice]:
+    """Slices over rows that hold `width` numbers each."""
+    step = max(BLOCK // max(width, 1), 1)
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
 def unit_rows(vectors: Floats) -> Floats:
@@ -31,7 +40,10 @@ def best(scores: Floats, count: int) -> Ints:
 
 def sum_by(groups: Ints, values: NDArray[Any], size: int) -> Floats:
     """The sum of the values in each of the groups 0 to `size` - 1."""
-    return np.asarray(np.bincount(groups, values, size), np.float64)
+    total = np.zeros(size)
+    for part in blocks(len(groups)):
+        total += np.bincount(groups[part], values[part], size)
+    return total
 
 
 def highest_by_key(keys: Ints, values: Floats) -> tuple[Ints, Floats]:

@@ -1,13 +1,14 @@
 """All the arrays that ranking reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Ints, unit_rows
+from meikan.index.arrays import Floats, Ints, Mask, unit_rows
 from meikan.index.collection import Collection
 from meikan.index.lexical import Lexicon
+from meikan.index.nearest import Sketch, nearest
 from meikan.index.people import People
 from meikan.index.space import Space
 
@@ -21,6 +22,19 @@ class Vectors:
 
     papers: Floats
     researchers: Floats
+    sketch: Sketch | None = None
+
+    @classmethod
+    def of(cls, people: People, papers: Floats) -> "Vectors":
+        return cls(papers, unit_rows(people.mean_vectors(papers)))
+
+    def sketched(self) -> "Vectors":
+        return replace(self, sketch=Sketch.of(self.researchers))
+
+    def nearest(self, queries: Floats, among: int, count: int, allowed: Mask | None) -> list[Ints]:
+        """For each query, the nearest allowed ones among the first researchers."""
+        search = self.sketch.nearest if self.sketch else nearest
+        return search(queries, self.researchers[:among], count, allowed)
 
 
 @dataclass(frozen=True)
@@ -51,8 +65,12 @@ class Catalogue:
             Vectors(
                 unit_rows(paper_vectors[:, :TOPIC_DIMENSIONS]), unit_rows(people.mean_vectors(paper_vectors))
             ),
-            None if encoded is None else Vectors(encoded, unit_rows(people.mean_vectors(encoded))),
+            None if encoded is None else Vectors.of(people, encoded),
         )
+
+    def sketched(self) -> "Catalogue":
+        """With approximate search, where there are enough researchers to need it."""
+        return replace(self, svd=self.svd.sketched(), encoded=self.encoded and self.encoded.sketched())
 
     @cached_property
     def latest_year(self) -> int:

@@ -1,11 +1,26 @@
 """Exact matches: which papers hold each word, and each phrase of two words. There is no cut-off here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Ints, Mask, Ragged, Sparse, best, csr, highest_by_key, relative
+from meikan.index import arrays
+from meikan.index.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Ragged,
+    Sparse,
+    best,
+    blocks,
+    csr,
+    highest_by_key,
+    relative,
+    sum_by,
+)
 
 K1 = 1.2
 B = 0.75
@@ -16,6 +31,7 @@ _ALWAYS_READ = 16
 _KEYWORD_PHRASE_WEIGHT = 0.3
 """Among a few keywords, one matched phrase must not outweigh a missing word."""
 _RECURRING = 100
+_SAMPLING = 64
 
 
 def saturate(counts: Floats, relative_lengths: Floats, b: float = B) -> Floats:
@@ -26,6 +42,13 @@ def saturate(counts: Floats, relative_lengths: Floats, b: float = B) -> Floats:
 def _starts(ordered: Ints) -> Ints:
     """Where each run of equal values starts."""
     return np.flatnonzero(np.concatenate([np.ones(min(len(ordered), 1), bool), ordered[1:] != ordered[:-1]]))
+
+
+def _term_ranges(values: Ints, terms: int, widest: int) -> Iterable[tuple[int, int]]:
+    """Ranges of term ids that each hold about a block of the values."""
+    sample = np.sort(values[::_SAMPLING])
+    edges = {*sample[:: max(arrays.BLOCK // _SAMPLING, 1)][1:].tolist(), *range(0, terms, widest), terms}
+    return pairwise(sorted(edges))
 
 
 class Hits(NamedTuple):
@@ -50,21 +73,28 @@ class Postings:
     weights: Floats
 
     @classmethod
-    def invert(cls, paper_keys: Ragged) -> "Postings":
-        """Postings whose weights are still to be filled in."""
-        bits = len(paper_keys).bit_length()
-        pairs = paper_keys.values.astype(np.int64) << bits
-        pairs |= paper_keys.row_numbers()
-        pairs.sort()
-        starts = _starts(pairs)
-        counts = np.diff(starts, append=len(pairs)).clip(max=2**16 - 1).astype(np.uint16)
-        pairs = pairs[starts]
-        papers = (pairs & (2**bits - 1)).astype(np.int32)
-        pairs >>= bits
-        starts = _starts(pairs)
-        return cls(
-            pairs[starts], Ragged(papers, np.append(starts, len(pairs))), counts, counts.astype(np.float32)
-        )
+    def invert(cls, tokens: Ragged, terms: int, *, phrases: bool = False) -> "Postings":
+        """The postings of each term, or of each two neighbouring terms. Their weights are still counts."""
+        bits, rows, firsts = len(tokens).bit_length(), tokens.row_numbers(), tokens.values
+        if phrases:
+            firsts = firsts.copy()
+            firsts[tokens.offsets[1:][tokens.lengths > 0] - 1] = -1
+        width, parts = terms if phrases else 1, []
+        # One sort orders a range of terms, with a key and a paper's row packed into each number.
+        for low, high in _term_ranges(tokens.values, terms, 2 ** (63 - bits) // width):
+            (places,) = np.nonzero((firsts >= low) & (firsts < high))
+            pairs = firsts[places].astype(np.int64) - low
+            if phrases:
+                pairs = pairs * terms + tokens.values[places + 1]
+            pairs = np.sort(pairs << bits | rows[places])
+            starts = _starts(pairs)
+            counts = np.diff(starts, append=len(pairs)).clip(max=2**16 - 1).astype(np.uint16)
+            keys, papers = pairs[starts] >> bits, (pairs[starts] & (2**bits - 1)).astype(np.int32)
+            starts = _starts(keys)
+            lengths = np.diff(starts, append=len(keys)).astype(np.int32)
+            parts.append([keys[starts] + low * width, lengths, papers, counts])
+        keys, lengths, papers, counts = (np.concatenate([part.pop(0) for part in parts]) for _ in range(4))
+        return cls(keys, Ragged.of_lengths(papers, lengths), counts, counts.astype(np.float32))
 
     def rows_of(self, keys: Ints) -> Ints:
         """The row of each key, or -1."""
@@ -111,22 +141,6 @@ class Wording(NamedTuple):
         )
 
 
-def _phrase_keys(first: Ints, second: Ints, terms: int, papers: int) -> Ints:
-    # A key shares 63 bits with a paper's row. Only with millions of both do two phrases ever share a key.
-    keys = first.astype(np.int64)
-    keys *= terms
-    keys += second
-    room = 2 ** (63 - papers.bit_length()) - 1
-    return keys if terms**2 <= room else keys % room
-
-
-def _paper_phrases(tokens: Ragged, terms: int, papers: int) -> Ragged:
-    inside = np.ones(len(tokens.values), bool)
-    inside[tokens.offsets[1:][tokens.lengths > 0] - 1] = False
-    keys = _phrase_keys(tokens.values[inside], tokens.values[1:][inside[:-1]], terms, papers)
-    return Ragged.of_lengths(keys, (tokens.lengths - 1).clip(0))
-
-
 def _weigh(keys: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
     """Distinct keys, each at its highest weight or, without weights, at 1 + ln(count)."""
     if weights is not None:
@@ -146,16 +160,20 @@ class Lexicon:
     def of(cls, tokens: Ragged) -> "Lexicon":
         papers = len(tokens)
         lengths = (tokens.lengths / max(len(tokens.values) / max(papers, 1), 1e-9)).astype(np.float32)
-        words = Postings.invert(tokens)
-        words.weights[:] = saturate(words.weights, lengths[words.papers.values])
+        terms = int(tokens.values.max(initial=0)) + 1
+        words = Postings.invert(tokens, terms)
+        for part in blocks(len(words.weights)):
+            words.weights[part] = saturate(words.weights[part], lengths[words.papers.values[part]])
 
-        phrases = Postings.invert(_paper_phrases(tokens, _terms(words), papers))
-        frequencies, weights = phrases.papers.lengths, phrases.weights
-        weights[:] = (1 + np.log(weights)) * np.repeat(
-            idf(frequencies, papers).astype(np.float32), frequencies
-        )
-        norms = np.sqrt(np.bincount(phrases.papers.values, weights**2, papers)).astype(np.float32)
-        weights /= norms[phrases.papers.values]
+        phrases = Postings.invert(tokens, terms, phrases=True)
+        offsets, owners, weights = phrases.papers.offsets, phrases.papers.values, phrases.weights
+        for part in blocks(len(phrases.keys), len(weights) // max(len(phrases.keys), 1)):
+            frequencies = np.diff(offsets[part.start : part.stop + 1])
+            some = weights[offsets[part.start] : offsets[part.stop]]
+            some[:] = (1 + np.log(some)) * np.repeat(idf(frequencies, papers).astype(np.float32), frequencies)
+        norms = np.sqrt(sum_by(owners, weights**2, papers)).astype(np.float32)
+        for part in blocks(len(weights)):
+            weights[part] /= norms[owners[part]]
         return cls(words, phrases, lengths)
 
     def knows(self, term_ids: Ints) -> Mask:
@@ -163,7 +181,7 @@ class Lexicon:
 
     def phrase_keys(self, tokens: Ints) -> Ints:
         """The key of each two neighbouring terms."""
-        return _phrase_keys(tokens[:-1], tokens[1:], _terms(self.words), len(self.lengths))
+        return tokens[:-1].astype(np.int64) * _terms(self.words) + tokens[1:]
 
     def rarity(self, term_ids: Ints) -> Floats:
         """The inverse document frequency of known terms."""
@@ -184,11 +202,8 @@ class Lexicon:
     def look_up_recurring(self, tokens: Ragged) -> Wording:
         """Match the words and phrases that set some of the corpus's papers apart from the rest."""
         papers, found = len(self.lengths), []
-        phrases = _paper_phrases(tokens, _terms(self.words), papers)
-        for postings, own in (
-            (self.words, Postings.invert(tokens)),
-            (self.phrases, Postings.invert(phrases)),
-        ):
+        for postings in (self.words, self.phrases):
+            own = Postings.invert(tokens, _terms(self.words), phrases=postings is self.phrases)
             uses, frequencies = own.papers.lengths, postings.frequencies(postings.rows_of(own.keys))
             lift = uses / len(tokens) / (frequencies / papers)
             top = best(np.where(frequencies > uses, uses * np.log(lift), 0), _RECURRING)

@@ -1,9 +1,17 @@
 """Cosine search with FAISS, straight over an array that may be mapped from a file."""
 
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
 import faiss
 import numpy as np
 
-from meikan.index.arrays import Floats, Ints, Mask
+from meikan.index.arrays import Floats, Ints, Mask, best, blocks
+
+APPROXIMATE_FROM = 30_000_000
+"""In numbers to be scanned: researchers times dimensions. docs/scale.md gives the measurement."""
+_SPARE = 300
 
 
 def nearest(queries: Floats, vectors: Floats, count: int, allowed: Mask | None = None) -> list[Ints]:
@@ -31,3 +39,44 @@ def nearest(queries: Floats, vectors: Floats, count: int, allowed: Mask | None =
     return [
         found[found >= 0] if query.any() else found[:0] for query, found in zip(queries, rows, strict=True)
     ]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """One bit for each dimension of each vector (RaBitQ), as a serialised FAISS index.
+
+    A scan of all the bits has no graph or cell to miss, which suits keywords: they lie far from any person.
+    """
+
+    serialised: Ints
+
+    @classmethod
+    def of(cls, vectors: Floats) -> "Sketch | None":
+        if vectors.size < APPROXIMATE_FROM:
+            return None
+        index = faiss.IndexRaBitQFastScan(vectors.shape[1], faiss.METRIC_INNER_PRODUCT)
+        index.train(vectors[:: len(vectors) // 10_000 + 1])
+        for part in blocks(*vectors.shape):
+            index.add(vectors[part])
+        return cls(faiss.serialize_index(index))
+
+    @cached_property
+    def _index(self) -> Any:
+        return faiss.deserialize_index(self.serialised)
+
+    def nearest(self, queries: Floats, vectors: Floats, count: int, allowed: Mask | None) -> list[Ints]:
+        """As `nearest`, over the first rows of the sketched vectors: a shortlist, rescored exactly."""
+        eligible = len(vectors) if allowed is None else np.count_nonzero(allowed)
+        size = (2 * count + _SPARE) * self._index.ntotal // max(eligible, 1)
+        if eligible * vectors.shape[1] < APPROXIMATE_FROM or size > eligible // 4:
+            return nearest(queries, vectors, count, allowed)
+        found = []
+        for query, rows in zip(queries, self._index.search(queries, int(size))[1], strict=True):
+            rows = np.sort(rows[(rows >= 0) & (rows < len(vectors))])
+            rows = rows if allowed is None else rows[allowed[rows]]
+            # A filter may shut out most of the query's own field, and then leaves too few to choose from.
+            if len(rows) < count + _SPARE // 2 or not query.any():
+                found += nearest(query[None], vectors, count, allowed)
+            else:
+                found.append(rows[best(vectors.take(rows, axis=0) @ query, count)])
+        return found

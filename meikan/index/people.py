@@ -60,8 +60,10 @@ class People:
 
     def mean_vectors(self, paper_vectors: Floats) -> Floats:
         """Equation 3: each researcher is the mean of their papers' vectors."""
-        lengths = self.papers.lengths
-        parts = np.repeat(1 / lengths, lengths).astype(np.float32)
-        return multiply(
-            csr(parts, self.papers.values, self.papers.offsets, len(paper_vectors)), paper_vectors
-        )
+        return means(self.papers, paper_vectors)
+
+
+def means(groups: Ragged, vectors: Floats) -> Floats:
+    """The mean of each group of rows."""
+    parts = np.repeat(1 / groups.lengths, groups.lengths).astype(np.float32)
+    return multiply(csr(parts, groups.values, groups.offsets, len(vectors)), vectors)

@@ -8,7 +8,6 @@ import numpy as np
 
 from meikan.index.arrays import Floats, Ints, Mask, best, relative, unit_rows
 from meikan.index.catalogue import Catalogue
-from meikan.index.nearest import nearest
 from meikan.index.queries import Query
 from meikan.index.signals import Candidates, emphasise, paper_fit
 
@@ -49,11 +48,13 @@ def rank_cosine(catalogue: Catalogue, queries: Sequence[Query], scope: Scope, li
     directions = np.stack([query.vector for query in queries])
     # Co-authors of one paper tie exactly. The spare rows let ties be settled by id, as SQL settles them.
     spare = limit + 20
-    found = nearest(directions, vectors, spare, allowed)
+    found = catalogue.svd.nearest(directions, count, spare, allowed)
     # A zero vector has no cosine. Few come near the top, so only then is it worth a pass to mask them all.
     if not all(vectors[rows].any(axis=1).all() for rows in found):
         directed = np.asarray(vectors.any(axis=1))
-        found = nearest(directions, vectors, spare, directed if allowed is None else allowed & directed)
+        found = catalogue.svd.nearest(
+            directions, count, spare, directed if allowed is None else allowed & directed
+        )
     for direction, rows in zip(directions, found, strict=True):
         scores = np.einsum("ij,j->i", vectors[rows], direction)
         order = np.lexsort((catalogue.people.ids[rows], -scores))[:limit]
@@ -78,10 +79,10 @@ def candidate_signals(
     queries = [_with_direction(catalogue, query) for query in queries]
     wanted = max(_BY_VECTOR, limit)
     directions = np.stack([query.vector for query in queries])
-    found = [nearest(directions, catalogue.svd.researchers[:count], wanted, allowed)]
+    found = [catalogue.svd.nearest(directions, count, wanted, allowed)]
     if catalogue.encoded is not None and queries[0].encoded is not None:
         encoded = np.array([query.encoded for query in queries])
-        found.append(nearest(encoded, catalogue.encoded.researchers[:count], wanted, allowed))
+        found.append(catalogue.encoded.nearest(encoded, count, wanted, allowed))
     for query, *near in zip(queries, *found, strict=True):
         scores = query.paper_scores if scope.papers is None else query.paper_scores * scope.papers
         if query.welcome is not None:

@@ -1,13 +1,14 @@
 """Researcher2Vec's space: Y ≈ UΣVᵀ, with paper vectors D = UΣ^½ and word vectors W = VΣ^½."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from meikan.index.arrays import Floats, Ints, Ragged, RowNumbers, Sparse, highest_by_key, sum_by, unit_rows
-from meikan.index.ppmi import ppmi, term_probabilities
-from meikan.index.svd import multiply, truncated_svd
+from meikan.index.ppmi import ppmi, ppmi_of_tokens, term_probabilities
+from meikan.index.svd import Gram, multiply, truncated_svd
 from meikan.options import DEFAULT_DIMENSIONS
 from meikan.progress import Advance, ignore
 
@@ -46,8 +47,7 @@ class Space:
 
     def embed_documents(self, tokens: Ragged) -> Floats:
         """`embed_counts` for rows of term ids."""
-        counts = Ragged(self.rows_of(tokens.values), tokens.offsets).counts(len(self.term_ids))
-        return multiply(ppmi(counts, self.probabilities), self.term_vectors)
+        return multiply(ppmi_of_tokens(tokens, self._rows, self.probabilities), self.term_vectors)
 
     @cached_property
     def _word_lengths(self) -> Floats:
@@ -99,14 +99,24 @@ def vocabulary(paper_terms: Sparse, term_order: Ints, min_count: int | None) -> 
 
 
 def fit_space(
-    paper_terms: Sparse, term_ids: Ints, dimensions: int | None, *, seed: int = 0, advance: Advance = ignore
+    paper_terms: Sparse,
+    term_ids: Ints,
+    dimensions: int | None,
+    *,
+    seed: int = 0,
+    advance: Advance = ignore,
+    gram_of: Callable[[Ints, Floats], Gram] | None = None,
 ) -> Space:
-    """Fit on counts of shape (papers, all term ids). K is clamped to the rank of Y."""
-    counts = paper_terms[:, term_ids]
-    counts.sort_indices()
-    probabilities = term_probabilities(counts)
+    """Fit on counts of shape (papers, all term ids). K is clamped to the rank of Y.
+
+    `gram_of` is given the vocabulary and p(w), and takes over the products with Y.
+    """
+    matrix = paper_terms[:, term_ids]
+    matrix.sort_indices()
+    probabilities = term_probabilities(matrix)
+    matrix, gram = ppmi(matrix, probabilities), gram_of(term_ids, probabilities) if gram_of else None
     values, right = truncated_svd(
-        ppmi(counts, probabilities), dimensions or DEFAULT_DIMENSIONS, seed=seed, advance=advance
+        matrix, dimensions or DEFAULT_DIMENSIONS, seed=seed, advance=advance, gram=gram
     )
     right /= np.sqrt(values).astype(np.float32)
     return Space(term_ids, probabilities, np.ascontiguousarray(right), values)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _EXACT_SIDE = 2_500
 _PANEL_COLUMNS = 64
 _BLOCK_ROWS = 4_096
 _RANK_TOLERANCE = 1e-5
+
+Gram = Callable[[Floats], Floats]
+"""Multiplies by YᵀY."""
 
 
 def _by_panels(product: Callable[[Floats], Floats], dense: Floats, rows: int) -> Floats:
@@ -37,6 +41,12 @@ def multiply(matrix: Sparse, dense: Floats) -> Floats:
     if matrix.nnz * dense.shape[1] < 1e8:
         return np.asarray(matrix @ dense, np.float32)
     return _by_panels(lambda panel: matrix @ panel, dense, matrix.shape[0])
+
+
+def gram_product(matrix: Sparse, dense: Floats) -> Floats:
+    """matrixᵀ matrix dense. Over blocks of the matrix's rows, it adds up."""
+    transposed = matrix.T
+    return _by_panels(lambda panel: transposed @ (matrix @ panel), dense, matrix.shape[1])
 
 
 def _gram(tall: Floats | Sparse) -> Floats:
@@ -72,19 +82,20 @@ def _exact(matrix: Sparse, count: int) -> tuple[Floats, Floats]:
     return values, multiply(transposed, (left / values).astype(np.float32))
 
 
-def _iterate(matrix: Sparse, count: int, seed: int, advance: Advance) -> tuple[Floats, Floats]:
+def _iterate(
+    gram: Gram, shape: tuple[int, int], count: int, seed: int, advance: Advance
+) -> tuple[Floats, Floats]:
     """Subspace iteration on YᵀY − shift·I.
 
     Text has a flat spectrum, on which plain iteration crawls. Shifting by half of the smallest eigenvalue
     that is kept spreads the wanted ones apart at no cost. The last product serves twice, as a Nyström
     approximation: with Q the basis and Z = YᵀYQ, YᵀY ≈ Z (QᵀZ)⁻¹ Zᵀ.
     """
-    terms = matrix.shape[1]
-    width = min(int(count * _OVERSAMPLING) + 10, *matrix.shape)
-    basis: Floats = np.random.default_rng(seed).standard_normal((terms, width), np.float32)
-    transposed, shift = matrix.T, 0.0
+    width = min(int(count * _OVERSAMPLING) + 10, *shape)
+    basis: Floats = np.random.default_rng(seed).standard_normal((shape[1], width), np.float32)
+    shift = 0.0
     for step in range(PASSES):
-        image = _by_panels(lambda panel: transposed @ (matrix @ panel), basis, terms)
+        image = gram(basis)
         advance(1)
         if step == PASSES - 1:
             break
@@ -97,12 +108,12 @@ def _iterate(matrix: Sparse, count: int, seed: int, advance: Advance) -> tuple[F
 
 
 def truncated_svd(
-    matrix: Sparse, count: int, *, seed: int = 0, advance: Advance = ignore
+    matrix: Sparse, count: int, *, seed: int = 0, advance: Advance = ignore, gram: Gram | None = None
 ) -> tuple[Floats, Floats]:
     """Σ, of shape (k,), and V, of shape (columns, k), where k is `count` or the rank if that is lower.
 
     A matrix with a short side is decomposed exactly, through that side's Gram matrix.
-    `advance` is told of `PASSES` steps.
+    `advance` is told of `PASSES` steps. `gram` takes over the products, say for a cluster.
     """
     if matrix.nnz == 0:
         return np.zeros(0), np.zeros((matrix.shape[1], 0), np.float32)
@@ -110,7 +121,7 @@ def truncated_svd(
         values, right = _exact(matrix, count)
         advance(PASSES)
     else:
-        values, right = _iterate(matrix, count, seed, advance)
+        values, right = _iterate(gram or partial(gram_product, matrix), matrix.shape, count, seed, advance)
     # A singular vector's sign is arbitrary, and differs between LAPACK builds.
     right *= np.where(right.max(axis=0) >= -right.min(axis=0), 1, -1).astype(np.float32)
     return values, right

@@ -1,61 +1,44 @@
 """The build job: fit a space and a ranker to the stored papers, and switch to them in one transaction."""
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-import numpy as np
-
-from meikan.db import builds, tokens, vectors
-from meikan.db.collection import StoredCollection, read_collection
+from meikan.db import builds, hnsw, vectors
+from meikan.db.collection import StoredCollection, read_collection, size
 from meikan.db.database import Connection, Database
-from meikan.encoder import Encoder, paper_text
+from meikan.encoder import Encoder
 from meikan.errors import InputError
-from meikan.index.arrays import Floats
+from meikan.index.arrays import Floats, Ints
 from meikan.index.catalogue import Catalogue
 from meikan.index.collection import Collection
 from meikan.index.space import Space, fit_space, vocabulary
-from meikan.index.svd import PASSES
+from meikan.index.svd import PASSES, Gram
 from meikan.index.weights import fit_weights
+from meikan.ingest.cluster import Cluster
+from meikan.ingest.encoding import encode_ahead, read_encoded
+from meikan.ingest.memory import Size, check_memory
 from meikan.ingest.tokens import tokenize_papers
-from meikan.progress import Advance, Progress, ignore
+from meikan.options import DEFAULT_DIMENSIONS
+from meikan.progress import Progress
 from meikan.query.snapshot import Snapshot, Snapshots, collection_of
 
 log = logging.getLogger(__name__)
 
 SEED = 0
-_ENCODED_A_COMMIT = 2_048
 
 
 class TooFewPapersError(InputError):
     """There is nothing yet that a space could tell apart."""
 
 
-def _encode_some(
-    connection: Connection, encoder: Encoder, paper_ids: list[int], advance: Advance = ignore
-) -> None:
-    encoded = encoder.encode(
-        [paper_text(*texts) for texts in tokens.read_texts(connection, paper_ids)], advance
-    )
-    if vectors.encoded_dimensions(connection, encoder.name) not in (None, encoded.shape[1]):
-        raise InputError(f"{encoder.name} is not the model that it was; give the new one a folder of its own")
-    vectors.insert_encoded(connection, encoder.name, paper_ids, encoded)
-
-
-def _encode_ahead(database: Database, encoder: Encoder, progress: Progress) -> None:
-    """Encoding can take hours, so it commits as it goes and an interrupted build loses little."""
-    with database.write() as connection:
-        tokenize_papers(connection, progress)
-        left = len(vectors.unencoded(connection, encoder.name))
-    if left:
-        with progress.stage("Encoding", left, " papers") as advance:
-            for _ in range(0, left, _ENCODED_A_COMMIT):
-                with database.write() as connection:
-                    if some := vectors.unencoded(connection, encoder.name)[:_ENCODED_A_COMMIT]:
-                        _encode_some(connection, encoder, some, advance)
-
-
 def _fit(
-    collection: Collection, dimensions: int | None, min_count: int | None, progress: Progress
+    collection: Collection,
+    dimensions: int | None,
+    min_count: int | None,
+    gram_of: Callable[[Ints, Floats], Gram] | None,
+    progress: Progress,
 ) -> tuple[Space, Floats, int]:
     """The space, the paper vectors and the vocabulary's cut-off."""
     with progress.stage("Fitting the space", PASSES, " passes") as advance:
@@ -65,7 +48,7 @@ def _fit(
             raise TooFewPapersError(
                 f"a build needs words that occur {cut_off} or more times, and there are none"
             )
-        space = fit_space(counts, term_ids, dimensions, seed=SEED, advance=advance)
+        space = fit_space(counts, term_ids, dimensions, seed=SEED, advance=advance, gram_of=gram_of)
         if not space.dimensions:
             raise TooFewPapersError(
                 "a build needs at least two papers that differ in their words. Ingest more papers."
@@ -88,53 +71,19 @@ def _store_space(
     return space_id
 
 
-def _switch_to(
-    connection: Connection,
-    snapshots: Snapshots,
-    build_id: int,
-    stored: StoredCollection,
-    catalogue: Catalogue,
-    paper_vectors: Floats,
-) -> bool:
-    """Complete a new build. Says whether an old one was pruned."""
-    people = catalogue.people
-    means = people.mean_vectors(paper_vectors)
-    vectors.insert_researcher_vectors(connection, build_id, people.ids, people.papers.lengths, means)
-    del means
+def finish_build(connection: Connection, snapshots: Snapshots, snapshot: Snapshot) -> bool:
+    """Complete the build that was just inserted. Says whether an old one was pruned."""
     pruned = builds.prune(connection)
     # The cache is in place before any reader can see the build.
     if build := builds.active_build(connection):
-        snapshots.keep(connection, build, Snapshot.of(catalogue, stored))
+        snapshots.keep(connection, build, snapshot)
     return pruned
 
 
-def regroup(database: Database, snapshots: Snapshots, progress: Progress) -> bool:
-    """If only who is who has changed since the active build, make a new one on its space, and say so."""
-    with database.write() as connection:
-        if not (last := builds.active_build(connection)):
-            return False
-        if not last.is_stale:
-            return True
-        stored, (_, old) = read_collection(connection), snapshots.active(connection)
-        if not np.array_equal(stored.tokens_ids, old.tokens_ids):
-            return False
-        with progress.stage("Storing the build"):
-            paper_vectors = vectors.read_paper_vectors(connection, last, stored.tokens_ids)
-            same = old.catalogue
-            catalogue = Catalogue.of(
-                collection_of(stored),
-                same.space,
-                paper_vectors,
-                same.encoded.papers if same.encoded else None,
-                same.lexicon,
-            )
-            build_id = builds.insert_build(
-                connection, last.space_id, last.options, last.ranker, last.papers, len(catalogue.people)
-            )
-            _switch_to(connection, snapshots, build_id, stored, catalogue, paper_vectors)
+def tidy(database: Database) -> None:
     with database.session() as connection:
+        hnsw.drop_unused(connection)
         builds.vacuum(connection)
-    return True
 
 
 def run_build(
@@ -144,35 +93,43 @@ def run_build(
     dimensions: int | None,
     min_count: int | None,
     encoder: Encoder | None,
+    cluster: Cluster | None,
     progress: Progress,
 ) -> None:
     options = {"dimensions": dimensions, "min_count": min_count, "encoder": encoder and encoder.name}
+    with database.write() as connection:
+        tokenize_papers(connection, progress, cluster)
+        check_memory(Size(*size(connection)), dimensions or DEFAULT_DIMENSIONS, min_count)
     if encoder:
-        _encode_ahead(database, encoder, progress)
+        encode_ahead(database, encoder, progress)
     with database.write() as connection:
         tokenize_papers(connection, progress)
         stored = read_collection(connection)
-        collection, encoded = collection_of(stored), None
+        collection = collection_of(stored)
         if not len(collection):
             raise TooFewPapersError("a build needs papers. Add some with: meikan ingest FILE")
-        if encoder:
-            if latecomers := vectors.unencoded(connection, encoder.name):
-                _encode_some(connection, encoder, latecomers)
-            encoded = vectors.read_encoded(connection, encoder.name, stored.tokens_ids)
-        space, paper_vectors, cut_off = _fit(collection, dimensions, min_count, progress)
+        encoded = read_encoded(connection, encoder, stored.tokens_ids) if encoder else None
+        gram_of = partial(cluster.gram, stored.tokens_ids) if cluster else None
+        space, paper_vectors, cut_off = _fit(collection, dimensions, min_count, gram_of, progress)
         # The server stores the space while this process works on the ranker.
         with progress.stage("Fitting the ranker"), ThreadPoolExecutor(1) as pool:
             storing = pool.submit(_store_space, connection, stored, space, paper_vectors, cut_off)
             catalogue = Catalogue.of(collection, space, paper_vectors, encoded)
             weights = fit_weights(collection, catalogue, paper_vectors)
         with progress.stage("Storing the build"):
-            people = catalogue.people
+            people, space_id = catalogue.people, storing.result()
             if not len(people):
                 log.warning("no paper has an author, so searches for researchers find nobody")
-            build_id = builds.insert_build(
-                connection, storing.result(), options, weights, len(collection), len(people)
+            build_id = builds.insert_build(connection, space_id, options, weights)
+            builds.describe(connection, build_id, len(collection), len(people), 0, 0)
+            vectors.insert_researcher_vectors(
+                connection,
+                space_id,
+                build_id,
+                people.ids,
+                people.papers.lengths,
+                people.mean_vectors(paper_vectors),
             )
-            pruned = _switch_to(connection, snapshots, build_id, stored, catalogue, paper_vectors)
+            pruned = finish_build(connection, snapshots, Snapshot.of(catalogue, stored))
     if pruned:
-        with database.session() as connection:
-            builds.vacuum(connection)
+        tidy(database)

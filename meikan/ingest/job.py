@@ -10,6 +10,7 @@ from itertools import islice
 
 from meikan.db import duplicates, papers
 from meikan.db.database import Database
+from meikan.ingest.cluster import Cluster
 from meikan.ingest.duplicates import fold_duplicates
 from meikan.ingest.identity import resolve_researchers
 from meikan.ingest.load import Loader
@@ -79,22 +80,30 @@ def preview(reading: Reading, source: str, limit: int, progress: Progress) -> Pr
 
 
 def run_ingest(
-    database: Database, inputs: Reading | Iterable[Input], *, source: str, replace: bool, progress: Progress
+    database: Database,
+    inputs: Reading | Iterable[Input],
+    *,
+    source: str,
+    replace: bool,
+    progress: Progress,
+    cluster: Cluster | None = None,
 ) -> Counter[str]:
     """Store the papers, and count those "added", "replaced", "unchanged", "duplicate" and "deleted"."""
     reading = inputs if isinstance(inputs, Reading) else Reading(inputs)
     database.migrate()
     with _rare_collections(), database.write() as connection, closing(Tokenizer(connection)) as tokenizer:
         # With `replace`, a paper just added may change further down the input, so tokenising has to wait.
-        loader = Loader(connection, replace=replace, on_added=None if replace else tokenizer.add)
+        # A cluster's workers wait longer still, for the commit.
+        loader = Loader(connection, replace=replace, on_added=None if replace or cluster else tokenizer.add)
         with progress.stage("Reading", reading.size, "B") as advance:
             loader.load(reading.records(advance), source)
         _warn_of_missing_authors(reading)
         # Papers are folded and deleted only now, when the tokeniser is no longer working on them.
-        tokenizer.finish(progress)
+        if not cluster:
+            tokenizer.finish(progress)
         counts = loader.counts
         changed = counts["added"] + counts["replaced"]
-        if loader.rewritten and not replace:
+        if loader.rewritten and not (replace or cluster):
             papers.retire_tokens(connection, loader.rewritten)
             tokenize_papers(connection, progress)
         if reading.deletions:
@@ -106,4 +115,7 @@ def run_ingest(
                 counts.update(duplicate=len(folded), added=-len(folded & loader.added))
                 papers.mark_changed(connection)
                 resolve_researchers(connection)
+    if cluster:
+        with database.write() as connection:
+            tokenize_papers(connection, progress, cluster)
     return +counts

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from meikan.db import tokens
 from meikan.db.database import Connection
 from meikan.db.tokens import Texts
+from meikan.ingest.cluster import Cluster
 from meikan.progress import Progress
 from meikan.records import Paper
 from meikan.text.tokenize import WordBatch, split_batch, token_of, tokenizer_version
@@ -95,7 +96,7 @@ class Tokenizer:
         """Start on a paper while others are being read. It must not change before `finish`."""
         self._add(paper_id, (paper.title or "", paper.abstract or "", paper.text or ""))
 
-    def finish(self, progress: Progress) -> None:
+    def finish(self, progress: Progress, cluster: Cluster | None = None) -> None:
         """Complete the added papers, and tokenise every other stored paper that lacks tokens."""
         started = {*self._batch, *chain.from_iterable(paper_ids for paper_ids, _ in self._pending)}
         rest = [row for row in tokens.untokenised(self._connection) if row[0] not in started]
@@ -103,9 +104,13 @@ class Tokenizer:
             return
         with progress.stage("Tokenising", len(started) + len(rest), " papers") as advance:
             for paper_ids in _split(rest):
-                texts = tokens.read_texts(self._connection, paper_ids)
-                for paper_id, fields in zip(paper_ids, texts, strict=True):
-                    self._add(paper_id, fields)
+                if cluster:
+                    self._pending.append((paper_ids, cluster.split(paper_ids)))
+                    self._collect(leave=2 * cluster.threads)
+                else:
+                    texts = tokens.read_texts(self._connection, paper_ids)
+                    for paper_id, fields in zip(paper_ids, texts, strict=True):
+                        self._add(paper_id, fields)
                 advance(len(paper_ids))
             last = split_batch(chain(*self._batch.values()))
             self._collect(leave=0)
@@ -142,6 +147,7 @@ class Tokenizer:
         tokens.insert_terms(self._connection, enumerate(islice(term_ids, known, None), known))
 
 
-def tokenize_papers(connection: Connection, progress: Progress) -> None:
+def tokenize_papers(connection: Connection, progress: Progress, cluster: Cluster | None = None) -> None:
+    """A cluster's workers see only committed papers."""
     with closing(Tokenizer(connection)) as tokenizer:
-        tokenizer.finish(progress)
+        tokenizer.finish(progress, cluster)

@@ -25,7 +25,7 @@ from meikan.index.space import Space
 
 log = logging.getLogger(__name__)
 
-_LAYOUT = 1
+_LAYOUT = 2
 """Raise this with any change to the arrays, so that old caches are passed over."""
 _UNREADABLE = (OSError, ValueError, EOFError, SyntaxError, TokenError)
 """NumPy parses an array's header as Python."""
@@ -42,7 +42,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, catalogue: Catalogue, stored: StoredCollection) -> "Snapshot":
-        return cls(catalogue, stored.paper_ids, stored.tokens_ids, stored.venue_ids)
+        return cls(catalogue.sketched(), stored.paper_ids, stored.tokens_ids, stored.venue_ids)
 
 
 def collection_of(stored: StoredCollection) -> Collection:

@@ -4,6 +4,9 @@ from meikan.db import builds, lookup
 from meikan.db.database import Database, NoCorpusError
 from meikan.results import Status
 
+_MOST_FOLDED = 0.2
+_MOST_UNKNOWN = 0.05
+
 
 def status(database: Database) -> Status:
     try:
@@ -25,4 +28,7 @@ def status(database: Database) -> Status:
         min_count=build.min_count,
         encoder=build.options.get("encoder"),
         built_at=build.created_at.isoformat(timespec="seconds"),
+        folded_share=build.folded_share,
+        unknown_share=build.unknown_share,
+        refit_advised=build.folded_share > _MOST_FOLDED or build.unknown_share > _MOST_UNKNOWN,
     )

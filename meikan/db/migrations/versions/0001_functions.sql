@@ -66,9 +66,45 @@ BEGIN ATOMIC
     HAVING max(w.weight) > 0;
 END;
 
+-- This loads pgvector, without which only a superuser could name its settings below.
+SELECT '[1]'::vector;
+
+-- Candidates from the active space's HNSW index, or NULL where an exact scan will do.
+-- The index is partial and on an expression, so its space and size must be literals.
+CREATE FUNCTION meikan_store.shortlist(target vector, n integer, min_papers integer) RETURNS integer[]
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp
+SET hnsw.ef_search = 400 SET enable_seqscan = off SET enable_sort = off AS $$
+DECLARE
+    s record;
+    ids integer[];
+BEGIN
+    SELECT b.space_id, b.researchers, dimensions, extnamespace::regnamespace AS home INTO s
+    FROM meikan_store.active_build b JOIN meikan_store.spaces USING (space_id), pg_extension
+    WHERE extname = 'vector';
+    IF n > 100 OR to_regclass('meikan_store.researchers_hnsw_' || s.space_id) IS NULL THEN
+        RETURN NULL;
+    END IF;
+    IF min_papers > 1 THEN
+        PERFORM FROM meikan_store.researcher_vectors
+        WHERE space_id = s.space_id AND papers >= min_papers OFFSET s.researchers / 3 LIMIT 1;
+        IF NOT FOUND THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+    EXECUTE format(
+        'SELECT array(SELECT researcher_id FROM meikan_store.researcher_vectors WHERE space_id = %1$s
+                      ORDER BY embedding::%2$s.halfvec(%3$s) OPERATOR(%2$s.<=>) $1::%2$s.halfvec(%3$s) LIMIT 400)',
+        s.space_id, s.home, s.dimensions
+    ) INTO ids USING target;
+    RETURN ids;
+END
+$$;
+
 -- A zero vector's cosine is NaN, which sorts last among distances and is then left out.
--- The callers pass the target as a value, so that this is inlined and planned for their min_papers.
-CREATE FUNCTION meikan_store.nearest(target vector, n integer, min_papers integer, except_id integer)
+-- The caller passes values, so that this is inlined and planned for them.
+CREATE FUNCTION meikan_store.scan(
+    target vector, n integer, min_papers integer, except_id integer, among integer[]
+)
 RETURNS TABLE (researcher_id integer, name text, score double precision)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -77,6 +113,7 @@ BEGIN ATOMIC
         SELECT v.researcher_id, v.embedding <=> target AS distance
         FROM meikan.researcher_vectors v
         WHERE target IS NOT NULL AND v.papers >= min_papers AND v.researcher_id <> except_id
+          AND (among IS NULL OR v.researcher_id = ANY(among))
         ORDER BY distance, v.researcher_id
         LIMIT n
     ) best
@@ -85,10 +122,27 @@ BEGIN ATOMIC
     ORDER BY best.distance, best.researcher_id;
 END;
 
+-- A shortlist is rescored exactly. If the filters leave it short, everybody is scanned.
+CREATE FUNCTION meikan_store.nearest(target vector, n integer, min_papers integer, except_id integer)
+RETURNS TABLE (researcher_id integer, name text, score double precision)
+LANGUAGE plpgsql STABLE STRICT
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    among integer[] := meikan_store.shortlist(target, n, min_papers);
+BEGIN
+    IF among IS NOT NULL THEN
+        IF (SELECT count(*) FROM meikan_store.scan(target, n, min_papers, except_id, among)) < n THEN
+            among := NULL;
+        END IF;
+    END IF;
+    RETURN QUERY SELECT * FROM meikan_store.scan(target, n, min_papers, except_id, among);
+END
+$$;
+
 CREATE FUNCTION meikan.search(query text, n integer DEFAULT 10, min_papers integer DEFAULT 1)
 RETURNS TABLE (researcher_id integer, name text, score double precision)
 LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER ROWS 10
-SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     q record;
 BEGIN
@@ -100,7 +154,7 @@ $$;
 CREATE FUNCTION meikan.similar(researcher integer, n integer DEFAULT 10, min_papers integer DEFAULT 1)
 RETURNS TABLE (researcher_id integer, name text, score double precision)
 LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER ROWS 10
-SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     q record;
 BEGIN

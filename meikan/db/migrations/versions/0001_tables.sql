@@ -156,7 +156,8 @@ CREATE TABLE meikan_store.spaces (
     min_count integer NOT NULL,
     seed integer NOT NULL,
     tokenizer text NOT NULL,
-    singular_values real[] NOT NULL
+    singular_values real[] NOT NULL,
+    last_tokens_id bigint NOT NULL  -- papers with later tokens were folded in
 );
 
 CREATE TABLE meikan_store.builds (
@@ -168,6 +169,8 @@ CREATE TABLE meikan_store.builds (
     ranker jsonb NOT NULL,     -- the hybrid ranker's weights, by name
     papers integer NOT NULL,
     researchers integer NOT NULL,
+    folded_share real NOT NULL DEFAULT 0,   -- of the papers
+    unknown_share real NOT NULL DEFAULT 0,  -- of the words in those papers
     created_at timestamptz NOT NULL DEFAULT now()
 );
 
@@ -200,14 +203,17 @@ CREATE TABLE meikan_store.build_papers (
     PRIMARY KEY (build_id, paper_id)
 );
 
+-- Builds on one space share the vectors that have not changed.
 CREATE TABLE meikan_store.researcher_vectors (
-    build_id integer,
+    space_id integer,
     researcher_id integer,
+    since_build integer,
+    until_build integer,  -- the first build without it, if any
     papers integer NOT NULL,
     embedding vector NOT NULL,
-    PRIMARY KEY (build_id, researcher_id)
+    PRIMARY KEY (space_id, researcher_id, since_build)
 ) WITH (toast_tuple_target = 8160);
-CREATE INDEX ON meikan_store.researcher_vectors (build_id, papers);
+CREATE INDEX ON meikan_store.researcher_vectors (space_id, papers);
 
 -- A pretrained encoder's vectors do not depend on the space, so they outlive builds.
 CREATE TABLE meikan_store.encoded_papers (

@@ -51,7 +51,9 @@ WHERE p.build_id = (SELECT active_build FROM meikan_store.state)
   AND v.space_id = (SELECT space_id FROM meikan_store.active_build);
 
 CREATE VIEW meikan.researcher_vectors AS
-SELECT researcher_id, build_id AS build, papers, embedding
+SELECT researcher_id, (SELECT active_build FROM meikan_store.state) AS build, papers, embedding
 FROM meikan_store.researcher_vectors v
-WHERE build_id = (SELECT active_build FROM meikan_store.state)
+WHERE space_id = (SELECT space_id FROM meikan_store.active_build)
+  AND since_build <= (SELECT active_build FROM meikan_store.state)
+  AND (until_build IS NULL OR until_build > (SELECT active_build FROM meikan_store.state))
   AND NOT EXISTS (SELECT FROM meikan_store.researchers r WHERE r.researcher_id = v.researcher_id AND r.removed);
