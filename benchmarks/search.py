@@ -19,6 +19,10 @@ from meikan.text.readable import is_content
 
 QUERIES = 200
 _WORDS = re.compile(r"[A-Za-z][\w-]*|[\u30a1-\u30fc\u4e00-\u9fff]{2,}", re.ASCII)
+_EXACT = """
+    SELECT researcher_id FROM meikan.researcher_vectors, (SELECT meikan.embed(%s) AS target OFFSET 0) query
+    WHERE papers >= %s AND target IS NOT NULL ORDER BY embedding <=> target, researcher_id LIMIT 10
+"""
 
 
 def title_queries(corpus: Corpus) -> list[str]:
@@ -59,6 +63,10 @@ def main(database: str, min_papers: int) -> None:
             pairs = [(in_sql(q), {found.researcher_id for found in cosine(q).matches}) for q in queries]
             shared = sum(len(a & b) for a, b in pairs) / sum(max(len(a), len(b)) for a, b in pairs)
             click.echo(f"SQL and Python share {shared:.1%} of their top ten")
+            exact = [{row[0] for row in connection.execute(_EXACT, [q, min_papers])} for q in queries[:50]]
+            for place, name in enumerate(("SQL", "Python")):
+                found = sum(len(pair[place] & truth) for pair, truth in zip(pairs, exact, strict=False))
+                click.echo(f"{name} has {found / sum(map(len, exact)):.1%} of an exact scan's top ten in SQL")
             [(people,)] = corpus.sql("SELECT count(*) FROM researchers WHERE papers >= %s", [min_papers]).rows
             matrix = np.random.default_rng(0).random((people, corpus.status().dimensions or 1), np.float32)
             floor = ("a NumPy product", median_ms(lambda _: (matrix @ matrix[0]).argmax(), queries))

@@ -171,7 +171,7 @@ def test_an_unwritable_cache_only_warns(database_url, tmp_path, monkeypatch, cap
     assert "cannot cache the build" in caplog.text
 
 
-@pytest.mark.parametrize("step", ["fit_weights", "_store_space", "finish_build"])
+@pytest.mark.parametrize("step", ["fit_weights", "store_space", "finish_build"])
 def test_a_failed_build_leaves_the_old_one(corpus, monkeypatch, step):
     corpus.ingest(THREE)
     before = corpus.search("cat")

@@ -116,7 +116,9 @@ def test_postings_against_a_dict(rows):
     for paper, row in enumerate(rows):
         for term in row:
             expected[term][paper] += 1
-    hits = Postings.invert(Ragged.of_rows(rows), TERMS).look_up(np.arange(TERMS + 1), np.ones(TERMS + 1), len(rows))
+    hits = Postings.invert(Ragged.of_rows(rows), TERMS).look_up(
+        np.arange(TERMS + 1), np.ones(TERMS + 1), len(rows)
+    )
     assert hits.keys.tolist() == sorted(expected)
     for key, counts in zip(hits.keys, hits.counts.toarray(), strict=True):
         assert counts.tolist() == [expected[key][paper] for paper in range(len(rows))]

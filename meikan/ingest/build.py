@@ -60,7 +60,7 @@ def _fit(
         return space, space.embed_counts(counts), cut_off
 
 
-def _store_space(
+def store_space(
     connection: Connection, stored: StoredCollection, space: Space, papers: Floats, cut_off: int
 ) -> int:
     space_id = builds.insert_space(
@@ -113,7 +113,7 @@ def run_build(
         space, paper_vectors, cut_off = _fit(collection, dimensions, min_count, gram_of, progress)
         # The server stores the space while this process works on the ranker.
         with progress.stage("Fitting the ranker"), ThreadPoolExecutor(1) as pool:
-            storing = pool.submit(_store_space, connection, stored, space, paper_vectors, cut_off)
+            storing = pool.submit(store_space, connection, stored, space, paper_vectors, cut_off)
             catalogue = Catalogue.of(collection, space, paper_vectors, encoded)
             weights = fit_weights(collection, catalogue, paper_vectors)
         with progress.stage("Storing the build"):

@@ -1,0 +1,58 @@
+"""Time and peak memory of a family of processes, by stage."""
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import psutil
+
+_SAMPLE_SECONDS = 0.5
+
+
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
+
+
+class Meter:
+    """Samples the summed proportional memory of a process, its children and an embedded server."""
+
+    def __init__(self, pid: int, database: str | None = None) -> None:
+        self._pid, self._database = pid, database
+        self._done, self._thread = threading.Event(), threading.Thread(target=self._watch)
+        self._started, self._peak = time.perf_counter(), 0
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _sample(self) -> None:
+        pids = [self._pid]
+        with suppress(OSError, ValueError, IndexError):
+            if self._database:
+                pids.append(int(Path(self._database, "postgres", "postmaster.pid").read_text().split()[0]))
+        with suppress(psutil.Error):
+            roots = map(psutil.Process, pids)
+            family = {member for root in roots for member in (root, *root.children(recursive=True))}
+            self._peak = max(self._peak, sum(member.memory_full_info().pss for member in family))
+
+    def _watch(self) -> None:
+        while not self._done.wait(_SAMPLE_SECONDS):
+            self._sample()
+
+    def lap(self) -> Usage:
+        """What was used since the last lap."""
+        seconds = time.perf_counter() - self._started
+        self._sample()
+        usage = Usage(seconds, self._peak / 1e9)
+        self._started, self._peak = time.perf_counter(), 0
+        return usage
