@@ -3,7 +3,7 @@ FROM python:3.11-slim
 WORKDIR /src
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY meikan meikan
-RUN pip install --no-cache-dir -c constraints.txt .
+RUN pip install --no-cache-dir -c constraints.txt ".[cluster]"
 
 # A new volume takes its owner from the folder that it covers, so the folder must exist.
 RUN useradd --create-home --uid 1000 meikan \

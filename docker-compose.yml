@@ -74,6 +74,27 @@ services:
       timeout: 15s
       start_period: 1m
 
+  # Dask runs whatever code reaches it, so its ports stay on the internal network.
+  scheduler:
+    build: .
+    profiles: [cluster]
+    entrypoint: [dask, scheduler, --no-dashboard, --dashboard-address=127.0.0.1:8787]
+
+  worker:
+    build: .
+    profiles: [cluster]
+    entrypoint:
+      - dask
+      - worker
+      - tcp://scheduler:8786
+      - --nworkers=${MEIKAN_CLUSTER_PROCESSES:-2}
+      - --nthreads=1
+      - --no-dashboard
+      - --dashboard-address=127.0.0.1:0
+    depends_on: [db, scheduler]
+    environment:
+      PGPASSWORD: ${MEIKAN_PASSWORD:?set MEIKAN_PASSWORD to a password for the database}
+
 volumes:
   database:
   cache:

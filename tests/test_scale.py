@@ -89,11 +89,8 @@ def test_a_large_build_is_searched_approximately_in_sql_and_in_process(
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 1)
     corpus.build(dimensions=32)
     assert one(corpus, "SELECT cardinality(meikan_store.shortlist(meikan.embed('w1x'), 10, 1))") == 400
-    plan = one(
-        corpus,
-        "SELECT pg_stat_get_xact_numscans('meikan_store.researchers_hnsw_2'::regclass) FROM meikan.search('w1x', 1)",
-    )
-    assert plan == 1
+    scans = "pg_stat_get_xact_numscans('meikan_store.researchers_hnsw_2'::regclass)"
+    assert one(corpus, f"SELECT {scans} FROM meikan.search('w1x', 1)") == 1
     assert in_sql() == exact
     assert len(in_sql(least=2)) == 1
     with Corpus(database_url) as other:

@@ -144,7 +144,8 @@ def test_too_few_papers(corpus):
 
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(trained, url, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import sys\nif 'loky' in ' '.join(sys.orig_argv) and 'resource_tracker' not in ' '.join(sys.orig_argv):\n"
+        "import sys\nwords = ' '.join(sys.orig_argv)\n"
+        "if 'loky' in words and 'resource_tracker' not in words:\n"
         "    import meikan.titlegen.training as training\n    training.CHECKPOINT_SECONDS = 0.5\n"
     )
     command = [

@@ -64,7 +64,8 @@ def print_status(status: Status) -> None:
         )
     if status.folded_share:
         click.echo(
-            f"folded in: {status.folded_share:.1%} of papers; unknown: {status.unknown_share:.1%} of their words"
+            f"folded in: {status.folded_share:.1%} of the papers, "
+            f"with {status.unknown_share:.1%} of their words unknown"
         )
     if status.refit_advised:
         note("The corpus has drifted from its space. Refit with: meikan build")

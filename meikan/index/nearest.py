@@ -62,7 +62,7 @@ class Sketch:
 
     @cached_property
     def _index(self) -> Any:
-        return faiss.deserialize_index(self.serialised)
+        return faiss.deserialize_index(self.serialised.view(np.uint8))
 
     def nearest(self, queries: Floats, vectors: Floats, count: int, allowed: Mask | None) -> list[Ints]:
         """As `nearest`, over the first rows of the sketched vectors: a shortlist, rescored exactly."""
