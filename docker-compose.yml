@@ -1,5 +1,3 @@
-name: meikan
-
 services:
   db:
     image: pgvector/pgvector:pg18
