@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,8 @@ from meikan.db.embedded.install import DEFAULT_MAJOR, OVERRIDE
 
 hypothesis.settings.register_profile("meikan", derandomize=True, deadline=None, max_examples=60)
 hypothesis.settings.load_profile("meikan")
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

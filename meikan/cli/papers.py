@@ -14,7 +14,7 @@ def papers() -> None:
     """Find papers, or remove them."""
 
 
-papers.add_command(search.papers, "search")
+papers.add_command(search.papers)
 
 
 @papers.command()

@@ -189,7 +189,7 @@ def similar(researcher: tuple[str, ...], no_coauthors: bool, as_json: bool, **gi
     print_ranking(open_corpus().similar(" ".join(researcher), coauthors=not no_coauthors, **given), as_json)
 
 
-@click.command(cls=_KeywordCommand)
+@click.command("search", cls=_KeywordCommand)
 @click.argument("query", type=text, nargs=-1, required=True)
 @options(limit_option, paper_filters, json_option)
 def papers(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
