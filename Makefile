@@ -2,6 +2,9 @@ PYTHON ?= python3
 DEMO := .venvs/demo
 DEV := .venvs/dev
 
+# Modules are compiled on first use (see below), and must not be compiled again by every command.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint
 
 demo: $(DEMO)/installed
@@ -9,7 +12,7 @@ demo: $(DEMO)/installed
 	@echo "To put meikan on your PATH: . $(DEMO)/bin/activate"
 
 test: $(DEV)/installed
-	$(DEV)/bin/pytest
+	OMP_NUM_THREADS=1 $(DEV)/bin/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .

@@ -10,6 +10,7 @@ import planted
 import platformdirs
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
 
 from meikan import Corpus
 from meikan.cli.demo import SAMPLE
@@ -81,8 +82,11 @@ def new_database_url(server_url):
 
 
 @pytest.fixture
-def database_url(new_database_url):
-    return new_database_url()
+def database_url(new_database_url, server_url):
+    yield (url := new_database_url())
+    # Files that never reach the disk are far quicker to delete.
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"DROP DATABASE {conninfo_to_dict(url)['dbname']} WITH (FORCE)")
 
 
 @pytest.fixture

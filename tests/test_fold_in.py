@@ -97,7 +97,8 @@ def test_switching_back_shows_the_old_vectors_and_folding_goes_on_from_them(buil
 
 def test_an_encoder_reads_the_folded_papers(corpus, tmp_path):
     corpus.ingest(OLD, build=False)
-    corpus.build(dimensions=8, encoder=write_onnx_model(tmp_path / "model"))
+    write_onnx_model(tmp_path / "model")
+    corpus.build(dimensions=8, encoder=tmp_path / "model")
     corpus.ingest(NEW, fold_in=True)
     assert (stored(corpus, "encoded_papers"), stored(corpus, "spaces")) == (42, 1)
     assert names(corpus.search("zymurgy"))[0] == "New Comer"

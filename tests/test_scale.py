@@ -58,7 +58,8 @@ def test_a_build_that_needs_more_than_is_free_is_warned_of(monkeypatch, caplog):
 def test_the_sketch_finds_the_nearest_and_never_too_few(monkeypatch, share):
     monkeypatch.setattr(nearest, "APPROXIMATE_FROM", 1)
     random = np.random.default_rng(0)
-    vectors = unit_rows(random.standard_normal((12_000, 512), np.float32))
+    fields, own = (random.standard_normal((count, 256), np.float32) for count in (100, 12_000))
+    vectors = unit_rows(fields[random.integers(100, size=len(own))] + own)
     queries = unit_rows(vectors[:20] + vectors[20:40])
     among = vectors[:11_000]
     allowed = among @ queries[0] < 0 if share == "far" else random.random(len(among)) < share
