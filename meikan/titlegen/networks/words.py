@@ -92,13 +92,23 @@ class WordWriter(Writer):
     def _sample(self, step: Step, banned: Tensor) -> list[list[list[int]]]:
         generator = torch.Generator(self.device).manual_seed(0)
         prefixes = torch.full((len(banned), _SAMPLES, 1), START, device=self.device)
-        origins = torch.arange(_SAMPLES, device=self.device).expand(len(banned), -1)
-        while prefixes.shape[-1] <= MAX_TITLE_WORDS and not (prefixes == END).any(-1).all():
+        origins = numbers = torch.arange(_SAMPLES, device=self.device).expand(len(banned), -1)
+        examples_at = torch.arange(len(banned), device=self.device)[:, None]
+        written = torch.full((len(banned), _SAMPLES, MAX_TITLE_WORDS + 1), END, device=self.device)
+        for place in range(MAX_TITLE_WORDS):
             scores, words = self._next(step, prefixes, origins, banned).topk(min(20, banned.shape[1]))
             # One draw serves the whole batch, so that a paper's titles do not depend on its neighbours.
-            noise = torch.empty(scores.shape[1:], device=self.device).exponential_(generator=generator).log()
-            prefixes = torch.cat([prefixes, words.gather(-1, (scores - noise).argmax(-1, keepdim=True))], -1)
-        return [[ids[1 : [*ids, END].index(END)] for ids in rows] for rows in prefixes.tolist()]
+            noise = scores.new_empty(_SAMPLES, scores.shape[-1]).exponential_(generator=generator).log()
+            drawn = words.gather(-1, (scores - noise[numbers]).argmax(-1, keepdim=True))
+            written[examples_at, numbers, place] = drawn[..., 0]
+            prefixes = torch.cat([prefixes, drawn], -1)
+            ended = (prefixes == END).any(-1)
+            if ended.all():
+                break
+            # Finished rows drop out, as far as the example with the most open ones allows.
+            origins = ended.int().argsort(stable=True)[:, : int((~ended).sum(1).max())]
+            prefixes, numbers = prefixes[examples_at, origins], numbers[examples_at, origins]
+        return [[ids[: ids.index(END)] for ids in rows] for rows in written.tolist()]
 
     def draft(self, examples: Sequence[Example], beams: int) -> list[Drafts]:
         step, banned = self.begin(examples)
