@@ -8,7 +8,7 @@ from meikan.db.builds import StoredBuild
 from meikan.db.database import Connection
 
 INDEXED_FROM = 100_000_000
-"""In researchers times dimensions. docs/scale.md gives the measurement."""
+"""In researchers times dimensions."""
 _PREFIX = "researchers_hnsw_"
 _MOST_MEGABYTES = 900
 """A parallel build keeps its graph in shared memory, of which docker-compose.yml grants a gigabyte."""

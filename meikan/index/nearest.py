@@ -10,7 +10,7 @@ import numpy as np
 from meikan.index.arrays import Floats, Ints, Mask, best, blocks
 
 APPROXIMATE_FROM = 30_000_000
-"""In numbers to be scanned: researchers times dimensions. docs/scale.md gives the measurement."""
+"""In numbers to be scanned: researchers times dimensions."""
 _SPARE = 300
 
 

@@ -23,7 +23,7 @@ class Size(NamedTuple):
     terms: int
 
     def bytes(self, dimensions: int, min_count: int | None = None) -> int:
-        """The peak of a build's own process. docs/scale.md sets it beside measurements."""
+        """An estimate of the peak of a build's own process."""
         terms = min(self.terms, self.words // min_count if min_count else MAX_DEFAULT_TERMS)
         vectors = max(2 * self.papers + 3 * self.researchers + 2 * terms, 5 * terms)
         return 400_000_000 + 36 * self.words + 800 * self.papers + 4 * min(dimensions, self.papers) * vectors
