@@ -93,8 +93,8 @@ class Postings:
             starts = _starts(keys)
             lengths = np.diff(starts, append=len(keys)).astype(np.int32)
             parts.append([keys[starts] + low * width, lengths, papers, counts])
-        keys, sizes, owners, times = (np.concatenate([part.pop(0) for part in parts]) for _ in range(4))
-        return cls(keys, Ragged.of_lengths(owners, sizes), times, times.astype(np.float32))
+        found, sizes, owners, times = (np.concatenate([part.pop(0) for part in parts]) for _ in range(4))
+        return cls(found, Ragged.of_lengths(owners, sizes), times, times.astype(np.float32))
 
     def rows_of(self, keys: Ints) -> Ints:
         """The row of each key, or -1."""
