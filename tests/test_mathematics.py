@@ -122,6 +122,8 @@ def test_postings_against_a_dict(rows):
     assert hits.keys.tolist() == sorted(expected)
     for key, counts in zip(hits.keys, hits.counts.toarray(), strict=True):
         assert counts.tolist() == [expected[key][paper] for paper in range(len(rows))]
+    papers = np.tile(np.arange(len(rows))[::-2], 2)
+    assert hits.held_by(papers).tolist() == [[key in rows[paper] for key in hits.keys] for paper in papers]
 
 
 @given(texts, st.integers(-1, TERMS), st.integers(-1, TERMS))

@@ -57,7 +57,12 @@ def highest_by_key(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
 def relative(scores: Floats) -> Floats:
     """Scores as a share of the best one. Those below zero become zero."""
     highest = scores.max(initial=0)
-    return np.maximum(scores, 0) / highest if highest > 1e-6 else np.zeros_like(scores)
+    if highest <= 1e-6:
+        return np.zeros_like(scores)
+    shares = scores / highest
+    if scores.min() < 0:
+        np.maximum(shares, 0, out=shares)
+    return np.asarray(shares)
 
 
 def csr(data: Floats, indices: Ints, offsets: Ints, columns: int) -> Sparse:
@@ -120,6 +125,11 @@ class Ragged:
         lengths = self.offsets[rows + 1] - starts
         offsets = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
         return Ragged(np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets)
+
+    def gather(self, beside: NDArray[Any], rows: Ints) -> NDArray[Any]:
+        """These rows' parts of an array that has an item for each value. Quick for long rows."""
+        bounds = zip(self.offsets[rows].tolist(), self.offsets[rows + 1].tolist(), strict=True)
+        return np.concatenate([beside[:0], *(beside[start:end] for start, end in bounds)])
 
     def take(self, rows: Ints) -> "Ragged":
         entries = self.entries(rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -51,17 +52,40 @@ def _term_ranges(values: Ints, terms: int, widest: int) -> Iterable[tuple[int, i
     return pairwise(sorted(edges))
 
 
-class Hits(NamedTuple):
-    """The postings of one query. Both matrices have a row for each of its keys, and a column a paper."""
+@dataclass(frozen=True)
+class Hits:
+    """The postings of one query. Its matrices have a row for each of its keys, and a column a paper."""
 
     keys: Ints
     importance: Floats
     """The query's weight for the key, times its inverse document frequency."""
-    counts: Sparse
-    weights: Sparse
+    postings: "Postings"
+    rows: Ints
+    papers: int
+
+    @cached_property
+    def _weights(self) -> Sparse:
+        lists, rows = self.postings.papers, self.rows
+        found = Ragged.of_lengths(lists.gather(lists.values, rows), self.postings.frequencies(rows))
+        return csr(lists.gather(self.postings.weights, rows), found.values, found.offsets, self.papers)
+
+    @cached_property
+    def counts(self) -> Sparse:
+        counts = self.postings.papers.gather(self.postings.counts, self.rows).astype(np.float32)
+        return csr(counts, self._weights.indices, self._weights.indptr, self.papers)
 
     def paper_scores(self) -> Floats:
-        return np.asarray(self.importance @ self.weights)
+        return np.asarray(self.importance @ self._weights)
+
+    def held_by(self, papers: Ints) -> Mask:
+        """For each of these papers, which keys it holds."""
+        distinct, numbers = np.unique(papers, return_inverse=True)
+        wanted, held = np.zeros(self.papers, bool), np.zeros((len(distinct), len(self.keys)), bool)
+        wanted[distinct] = True
+        owners, offsets = self._weights.indices, self._weights.indptr
+        places = np.flatnonzero(wanted.take(owners))
+        held[distinct.searchsorted(owners[places]), offsets.searchsorted(places, "right") - 1] = True
+        return held[numbers]
 
 
 @dataclass(frozen=True)
@@ -113,14 +137,8 @@ class Postings:
         ordered = np.sort(frequencies[frequencies > 0])
         affordable = max(_ALWAYS_READ, int(np.searchsorted(np.cumsum(ordered), _POSTINGS_BUDGET)))
         read = (frequencies > 0) & (frequencies <= ordered[:affordable].max(initial=0))
-        entries = self.papers.entries(rows[read])
-        found = self.papers.values[entries.values]
-        return Hits(
-            keys[read],
-            (weights[read] * idf(frequencies[read], papers)).astype(np.float32),
-            csr(self.counts[entries.values].astype(np.float32), found, entries.offsets, papers),
-            csr(self.weights[entries.values], found, entries.offsets, papers),
-        )
+        importance = (weights[read] * idf(frequencies[read], papers)).astype(np.float32)
+        return Hits(keys[read], importance, self, rows[read], papers)
 
 
 def idf(frequencies: Ints, papers: int) -> Floats:

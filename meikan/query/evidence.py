@@ -32,7 +32,7 @@ def _cite(request: Request, query: Query, rows: Ints, scores: Floats) -> list[_C
     """Each paper, with the query's terms that it holds, the most telling first."""
     hits = query.wording.words
     order = best(hits.importance, len(hits.keys))
-    held = hits.counts[:, rows].toarray()[order].T > 0
+    held = hits.held_by(rows)[:, order]
     keys = hits.keys[order]
     return [
         _Cited(paper_id, round(score, 4), keys[has][: 2 * WORDS_SHOWN].tolist())
