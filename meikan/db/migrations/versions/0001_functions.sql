@@ -73,7 +73,7 @@ SELECT '[1]'::vector;
 -- The index is partial and on an expression, so its space and size must be literals.
 CREATE FUNCTION meikan_store.shortlist(target vector, n integer, min_papers integer) RETURNS integer[]
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp
-SET hnsw.ef_search = 400 SET enable_seqscan = off SET enable_sort = off AS $$
+SET hnsw.ef_search = 1000 SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
     s record;
     ids integer[];
@@ -131,11 +131,14 @@ DECLARE
     among integer[] := meikan_store.shortlist(target, n, min_papers);
 BEGIN
     IF among IS NOT NULL THEN
-        IF (SELECT count(*) FROM meikan_store.scan(target, n, min_papers, except_id, among)) < n THEN
-            among := NULL;
+        RETURN QUERY
+        WITH best AS (SELECT * FROM meikan_store.scan(target, n, min_papers, except_id, among))
+        SELECT * FROM best WHERE (SELECT count(*) FROM best) = n ORDER BY best.score DESC, best.researcher_id;
+        IF FOUND THEN
+            RETURN;
         END IF;
     END IF;
-    RETURN QUERY SELECT * FROM meikan_store.scan(target, n, min_papers, except_id, among);
+    RETURN QUERY SELECT * FROM meikan_store.scan(target, n, min_papers, except_id, NULL);
 END
 $$;
 
