@@ -2,13 +2,15 @@
 
 import threading
 import time
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import psutil
 
-_SAMPLE_SECONDS = 0.5
+_SAMPLE_SECONDS = 0.2
 
 
 class Usage(NamedTuple):
@@ -19,8 +21,18 @@ class Usage(NamedTuple):
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
+def _resident(processes: Iterable[psutil.Process]) -> int:
+    """Shared pages count once for each program. Asking for proportional sizes would slow the run down."""
+    private, shared = 0, defaultdict[str, int](int)
+    for process in processes:
+        memory, program = process.memory_info(), process.name()
+        private += memory.rss - memory.shared
+        shared[program] = max(shared[program], memory.shared)
+    return private + sum(shared.values())
+
+
 class Meter:
-    """Samples the summed proportional memory of a process, its children and an embedded server."""
+    """Samples the resident memory of a process, its children and an embedded server. Linux only."""
 
     def __init__(self, pid: int, database: str | None = None) -> None:
         self._pid, self._database = pid, database
@@ -43,7 +55,7 @@ class Meter:
         with suppress(psutil.Error):
             roots = map(psutil.Process, pids)
             family = {member for root in roots for member in (root, *root.children(recursive=True))}
-            self._peak = max(self._peak, sum(member.memory_full_info().pss for member in family))
+            self._peak = max(self._peak, _resident(family))
 
     def _watch(self) -> None:
         while not self._done.wait(_SAMPLE_SECONDS):
