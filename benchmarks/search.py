@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -15,6 +16,7 @@ import psycopg
 from common import timed
 
 from meikan import Corpus, Paper
+from meikan.index.nearest import Sketch, nearest
 from meikan.text.readable import is_content
 
 QUERIES = 200
@@ -47,6 +49,11 @@ def report(name: str, ours: float, floor_name: str, floor: float) -> None:
     click.echo(f"{name}: {ours:.1f} ms, {ours / floor:.1f}× {floor_name} ({floor:.1f} ms)")
 
 
+def recall(name: str, found: list[set[int]], exact: list[set[int]]) -> None:
+    shared = sum(len(some & truth) for some, truth in zip(found, exact, strict=False))
+    click.echo(f"{name} has {shared / sum(map(len, exact)):.1%} of the top ten of {len(exact)} exact scans")
+
+
 @click.command(help=__doc__)
 @click.argument("database")
 @click.option("--min-papers", default=5)
@@ -64,9 +71,10 @@ def main(database: str, min_papers: int) -> None:
             shared = sum(len(a & b) for a, b in pairs) / sum(max(len(a), len(b)) for a, b in pairs)
             click.echo(f"SQL and Python share {shared:.1%} of their top ten")
             exact = [{row[0] for row in connection.execute(_EXACT, [q, min_papers])} for q in queries[:50]]
-            for place, name in enumerate(("SQL", "Python")):
-                found = sum(len(pair[place] & truth) for pair, truth in zip(pairs, exact, strict=False))
-                click.echo(f"{name} has {found / sum(map(len, exact)):.1%} of an exact scan's top ten in SQL")
+            recall("SQL", [found for found, _ in pairs], exact)
+            with patch.object(Sketch, "nearest", staticmethod(nearest)):
+                exact = [{found.researcher_id for found in cosine(q).matches} for q in queries]
+            recall("cosine", [found for _, found in pairs], exact)
             [(people,)] = corpus.sql("SELECT count(*) FROM researchers WHERE papers >= %s", [min_papers]).rows
             matrix = np.random.default_rng(0).random((people, corpus.status().dimensions or 1), np.float32)
             floor = ("a NumPy product", median_ms(lambda _: (matrix @ matrix[0]).argmax(), queries))

@@ -141,9 +141,9 @@ def _delete_builds(connection: Connection, condition: str) -> bool:
 
 
 def prune(connection: Connection) -> bool:
-    """Delete old builds, and all that only they used. Says whether there were any."""
+    """Delete old builds, and all that only they used. Says whether that included a space."""
     newest = f"SELECT build_id FROM meikan_store.builds ORDER BY build_id DESC LIMIT {KEPT_BUILDS}"
-    old = _delete_builds(connection, f"build_id NOT IN ({newest})")
+    _delete_builds(connection, f"build_id NOT IN ({newest})")
     unused = connection.execute(
         """
         DELETE FROM meikan_store.spaces WHERE space_id NOT IN (SELECT space_id FROM meikan_store.builds)
@@ -166,18 +166,25 @@ def prune(connection: Connection) -> bool:
         DELETE FROM meikan_store.paper_vectors
         WHERE (space_id, tokens_id) IN (SELECT space_id, tokens_id FROM meikan_store.spaces, gone);
 
-        ANALYZE meikan_store.state, meikan_store.builds, meikan_store.build_papers,
+        ANALYZE meikan_store.state, meikan_store.builds
+        """
+    )
+    return bool(unused)
+
+
+def analyze_space(connection: Connection) -> None:
+    """Tell the planner of a new space. What is folded in later does not change its plans."""
+    connection.execute(
+        """
+        ANALYZE meikan_store.build_papers,
                 meikan_store.term_vectors (space_id, term_id),
                 meikan_store.paper_vectors (space_id, tokens_id),
                 meikan_store.researcher_vectors (space_id, researcher_id, since_build, until_build, papers)
         """
     )
-    return old or bool(unused)
 
 
-def vacuum(connection: Connection) -> None:
+def vacuum(connection: Connection, *, vectors: bool) -> None:
     """Free pruned rows for the next build. An embedded server is seldom up long enough for autovacuum."""
-    connection.execute(
-        "VACUUM (TRUNCATE false) meikan_store.term_vectors, meikan_store.paper_vectors, "
-        "meikan_store.researcher_vectors, meikan_store.build_papers, meikan_store.tokens"
-    )
+    tables = ["build_papers", *(["tokens", "term_vectors", "paper_vectors", "researcher_vectors"] * vectors)]
+    connection.execute(f"VACUUM (TRUNCATE false) {', '.join(f'meikan_store.{name}' for name in tables)}")

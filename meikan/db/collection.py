@@ -1,12 +1,13 @@
 """The papers that a build is made of, read as arrays."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from meikan.db.bulk import copy_out, unpack_ints
+from meikan.db.bulk import array_text, copy_out, unpack_ints
 from meikan.db.database import Connection
 
 Ints = NDArray[np.int32]
@@ -14,15 +15,22 @@ Rows = tuple[Ints, NDArray[np.int64]]
 """Values end to end, and the length of each row."""
 
 
-class StoredCollection(NamedTuple):
+@dataclass(frozen=True)
+class StoredPapers:
+    """0 stands for no year or venue."""
+
     paper_ids: Ints
     tokens_ids: NDArray[np.int64]
     years: Ints
     venue_ids: Ints
+    authors: Rows
+
+
+@dataclass(frozen=True)
+class StoredCollection(StoredPapers):
     title_lengths: Ints
     abstract_lengths: Ints
     tokens: Rows
-    authors: Rows
     term_order: Ints
 
 
@@ -63,46 +71,65 @@ def size(connection: Connection) -> tuple[int, int, int, int]:
     return tuple(sizes)
 
 
-def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:
-    """A build's papers, or without a build the papers as they are now. 0 stands for no year or venue."""
+def read_papers(connection: Connection, build_id: int | None = None) -> StoredPapers:
+    """A build's papers, or without a build the papers as they are now."""
     papers = (
         CURRENT_PAPERS
         if build_id is None
         else f"SELECT * FROM meikan_store.build_papers WHERE build_id = {build_id:d}"
     )
-    query = f"""
-        SELECT p.place::int, p.paper_id, p.tokens_id, coalesce(p.year, 0), coalesce(p.venue_id, 0),
-               cardinality(t.title), cardinality(t.abstract),
-               t.title || t.abstract || t.body, p.researcher_ids
-        FROM ({papers}) p JOIN meikan_store.tokens t USING (tokens_id)
-    """
-    types = ["int4", "int4", "int8", "int4", "int4", "int4", "int4", "bytea", "bytea"]
-    rows = sorted((*row[:-2], *map(unpack_ints, row[-2:])) for row in copy_out(connection, query, types))
-    _, paper_ids, tokens_ids, *numbers, tokens, authors = (
-        zip(*rows, strict=True) if rows else [()] * len(types)
+    [packed] = copy_out(
+        connection,
+        f"""
+        WITH p AS (SELECT * FROM ({papers}) papers ORDER BY place)
+        SELECT array(SELECT paper_id FROM p), array(SELECT tokens_id FROM p),
+               array(SELECT coalesce(year, 0) FROM p), array(SELECT coalesce(venue_id, 0) FROM p),
+               array(SELECT unnest(researcher_ids) FROM p), array(SELECT cardinality(researcher_ids) FROM p)
+        """,
+        ["bytea", "int8[]", "bytea", "bytea", "bytea", "bytea"],
     )
-    [(order,)] = copy_out(
-        connection, "SELECT array(SELECT term_id FROM meikan_store.terms ORDER BY term)", ["bytea"]
-    )
-    years, venue_ids, title_lengths, abstract_lengths = (np.array(column, np.int32) for column in numbers)
-    return StoredCollection(
-        np.array(paper_ids, np.int32),
+    paper_ids, tokens_ids, *rest = packed
+    years, venue_ids, authors, counts = map(unpack_ints, rest)
+    return StoredPapers(
+        unpack_ints(paper_ids),
         np.array(tokens_ids, np.int64),
         years,
         venue_ids,
-        title_lengths,
-        abstract_lengths,
-        _end_to_end(tokens),
-        _end_to_end(authors),
-        unpack_ints(order),
+        (authors, counts.astype(np.int64)),
     )
 
 
-def read_tokens(connection: Connection, tokens_ids: Sequence[int]) -> Rows:
-    """The term ids of some papers, in no particular order."""
-    query = "SELECT title || abstract || body FROM meikan_store.tokens WHERE tokens_id = ANY(%s)"
-    rows = copy_out(connection, query, ["bytea"], [list(tokens_ids)])
-    return _end_to_end([unpack_ints(packed) for (packed,) in rows])
+def _read_texts(connection: Connection, tokens_ids: NDArray[Any]) -> tuple[Ints, Ints, Rows]:
+    """The lengths of the titles and of the abstracts, and all the term ids."""
+    query = """
+        SELECT place, cardinality(title), cardinality(abstract), title || abstract || body
+        FROM unnest(%s::bigint[]) WITH ORDINALITY AS wanted (tokens_id, place)
+        JOIN meikan_store.tokens USING (tokens_id)
+    """
+    rows = copy_out(connection, query, ["int8", "int4", "int4", "bytea"], [array_text(tokens_ids.tolist())])
+    found = sorted((*numbers, unpack_ints(packed)) for *numbers, packed in rows)
+    _, titles, abstracts, tokens = zip(*found, strict=True) if found else [()] * 4
+    return np.array(titles, np.int32), np.array(abstracts, np.int32), _end_to_end(tokens)
+
+
+def read_tokens(connection: Connection, tokens_ids: NDArray[Any]) -> Rows:
+    return _read_texts(connection, tokens_ids)[-1]
+
+
+def read_collection(connection: Connection, build_id: int | None = None) -> StoredCollection:
+    """`read_papers`, with their terms."""
+    papers = read_papers(connection, build_id)
+    title_lengths, abstract_lengths, tokens = _read_texts(connection, papers.tokens_ids)
+    [(order,)] = copy_out(
+        connection, "SELECT array(SELECT term_id FROM meikan_store.terms ORDER BY term)", ["bytea"]
+    )
+    return StoredCollection(
+        **vars(papers),
+        title_lengths=title_lengths,
+        abstract_lengths=abstract_lengths,
+        tokens=tokens,
+        term_order=unpack_ints(order),
+    )
 
 
 def read_printed_names(connection: Connection) -> dict[int, str]:

@@ -72,7 +72,7 @@ def store_space(
 
 
 def finish_build(connection: Connection, snapshots: Snapshots, snapshot: Snapshot) -> bool:
-    """Complete the build that was just inserted. Says whether an old one was pruned."""
+    """Complete the build that was just inserted. Says whether an old space was pruned."""
     pruned = builds.prune(connection)
     # The cache is in place before any reader can see the build.
     if build := builds.active_build(connection):
@@ -80,10 +80,10 @@ def finish_build(connection: Connection, snapshots: Snapshots, snapshot: Snapsho
     return pruned
 
 
-def tidy(database: Database) -> None:
+def tidy(database: Database, *, space_pruned: bool) -> None:
     with database.session() as connection:
         hnsw.drop_unused(connection)
-        builds.vacuum(connection)
+        builds.vacuum(connection, vectors=space_pruned)
 
 
 def run_build(
@@ -103,7 +103,7 @@ def run_build(
     if encoder:
         encode_ahead(database, encoder, progress)
     with database.write() as connection:
-        tokenize_papers(connection, progress)
+        tokenize_papers(connection, progress)  # Another version may have ingested since.
         stored = read_collection(connection)
         collection = collection_of(stored)
         if not len(collection):
@@ -130,6 +130,6 @@ def run_build(
                 people.papers.lengths,
                 people.mean_vectors(paper_vectors),
             )
-            pruned = finish_build(connection, snapshots, Snapshot.of(catalogue, stored))
-    if pruned:
-        tidy(database)
+            pruned = finish_build(connection, snapshots, Snapshot.of(catalogue, collection.tokens, stored))
+            builds.analyze_space(connection)
+    tidy(database, space_pruned=pruned)

@@ -51,7 +51,7 @@ def _split(place: _Place, paper_ids: list[int]) -> WordBatch:
 def _block(place: _Place, tokens_ids: Ints, term_ids: Ints, probabilities: Floats) -> Sparse:
     """Some rows of Y."""
     with place.read() as connection:
-        rows = Ragged.of_lengths(*read_tokens(connection, tokens_ids.tolist()))
+        rows = Ragged.of_lengths(*read_tokens(connection, tokens_ids))
     if len(rows) != len(tokens_ids):
         raise MeikanError("papers were added while the build began. Run it again.")
     return ppmi_of_tokens(rows, RowNumbers(term_ids), probabilities)

@@ -1,16 +1,17 @@
 """A new build on the active one's space, with its ranker: for new papers, or a change in who is who."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import sparse
 
 from meikan.db import builds, tokens, vectors
 from meikan.db.builds import StoredBuild
-from meikan.db.collection import StoredCollection, read_collection
+from meikan.db.collection import read_papers, read_tokens
 from meikan.db.database import Connection, Database
 from meikan.encoder import Encoder
 from meikan.index.arrays import Floats, Ints, Mask, Ragged, RowNumbers, unit_rows
 from meikan.index.catalogue import TOPIC_DIMENSIONS, Catalogue, Vectors
-from meikan.index.collection import Collection
 from meikan.index.lexical import Lexicon
 from meikan.index.people import People, means
 from meikan.index.space import Space
@@ -18,7 +19,7 @@ from meikan.ingest.build import finish_build, tidy
 from meikan.ingest.encoding import encode_ahead, read_encoded
 from meikan.ingest.tokens import tokenize_papers
 from meikan.progress import Progress
-from meikan.query.snapshot import Snapshot, Snapshots, collection_of
+from meikan.query.snapshot import Snapshot, Snapshots
 
 
 def _changed_ids(*sides: tuple[People, Ints]) -> Ints:
@@ -38,58 +39,64 @@ def _patched(old: Floats, rows: Ints, changed: Mask, new: Floats) -> Floats:
     return patched
 
 
-def _topics(
-    connection: Connection, last: StoredBuild, old: Snapshot, collection: Collection, tokens_ids: Ints
-) -> Floats:
+def _terms(connection: Connection, old: Snapshot, tokens_ids: Ints) -> Ragged:
+    """All papers' terms. Only those that the old build lacks are read."""
+    rows = RowNumbers(old.tokens_ids).of(tokens_ids)
+    values, lengths = read_tokens(connection, tokens_ids[rows < 0])
+    rows[rows < 0] = np.arange(len(lengths)) + len(old.tokens)
+    return Ragged.of_lengths(
+        np.concatenate([old.tokens.values, values]), np.concatenate([old.tokens.lengths, lengths])
+    ).take(rows)
+
+
+def _topics(connection: Connection, space_id: int, old: Snapshot, terms: Ragged, tokens_ids: Ints) -> Floats:
     """Store the new papers' vectors, and give the leading components of all."""
     rows = RowNumbers(old.tokens_ids).of(tokens_ids)
     new = rows < 0
-    embedded = old.catalogue.space.embed_documents(collection.tokens.take(np.flatnonzero(new)))
+    embedded = old.catalogue.space.embed_documents(terms.take(np.flatnonzero(new)))
     # A build that was switched away from may have folded them in already.
-    vectors.delete_paper_vectors(connection, last.space_id, tokens_ids[new])
-    vectors.insert_paper_vectors(connection, last.space_id, tokens_ids[new], embedded)
+    vectors.delete_paper_vectors(connection, space_id, tokens_ids[new])
+    vectors.insert_paper_vectors(connection, space_id, tokens_ids[new], embedded)
     return _patched(old.catalogue.svd.papers, rows, new, embedded[:, :TOPIC_DIMENSIONS])
 
 
-def _researchers(
-    connection: Connection, last: StoredBuild, build_id: int, old: Snapshot, people: People, tokens_ids: Ints
-) -> Floats:
-    """Store the vectors of those whose papers have changed, and give everybody's."""
-    ids = _changed_ids((old.catalogue.people, old.tokens_ids), (people, tokens_ids))
-    changed = np.isin(people.ids, ids)
-    theirs = people.papers.take(np.flatnonzero(changed))
-    needed, places = np.unique(theirs.values, return_inverse=True)
-    new = means(
-        Ragged(places, theirs.offsets), vectors.read_paper_vectors(connection, last, tokens_ids[needed])
-    )
-    vectors.retire_researcher_vectors(connection, last.space_id, build_id, ids)
-    vectors.insert_researcher_vectors(
-        connection, last.space_id, build_id, people.ids[changed], theirs.lengths, new
-    )
-    return _patched(old.catalogue.svd.researchers, old.catalogue.people.rows_of(people.ids), changed, new)
+def _mean_vectors(space: Space, terms: Ragged, papers: Ragged) -> Floats:
+    """Projecting papers again is quicker than reading their vectors."""
+    needed, places = np.unique(papers.values, return_inverse=True)
+    return means(Ragged(places, papers.offsets), space.embed_documents(terms.take(needed)))
 
 
-def _drift(space: Space, collection: Collection, folded: Mask) -> tuple[float, float]:
+def _drift(space: Space, terms: Ragged, folded: Mask) -> tuple[float, float]:
     """The share of papers that the space was not fitted on, and the share of their words that it lacks."""
-    words = collection.tokens.take(np.flatnonzero(folded)).values
+    words = terms.take(np.flatnonzero(folded)).values
     return float(folded.mean()), float(np.count_nonzero(space.rows_of(words) < 0) / max(len(words), 1))
 
 
-def _extend(
-    connection: Connection, last: StoredBuild, old: Snapshot, encoder: Encoder | None
-) -> tuple[Catalogue, StoredCollection]:
-    build_id = builds.insert_build(connection, last.space_id, last.options, last.ranker)
-    stored = read_collection(connection, build_id)
-    collection, ids, space = collection_of(stored), stored.tokens_ids, old.catalogue.space
-    people = People.of(collection.authors)
-    builds.describe(
-        connection, build_id, len(ids), len(people), *_drift(space, collection, ids > last.last_tokens_id)
-    )
-    topics = _topics(connection, last, old, collection, ids)
-    svd = Vectors(topics, _researchers(connection, last, build_id, old, people, ids))
-    encoded = Vectors.of(people, read_encoded(connection, encoder, ids)) if encoder else None
-    lexicon = old.catalogue.lexicon if np.array_equal(ids, old.tokens_ids) else Lexicon.of(collection.tokens)
-    return Catalogue(space, lexicon, people, collection.years, svd, encoded), stored
+def _extend(connection: Connection, last: StoredBuild, old: Snapshot, encoder: Encoder | None) -> Snapshot:
+    space_id, space, before = last.space_id, old.catalogue.space, old.catalogue.people
+    build_id = builds.insert_build(connection, space_id, last.options, last.ranker)
+    stored = read_papers(connection, build_id)
+    ids, people = stored.tokens_ids, People.of(Ragged.of_lengths(*stored.authors))
+    terms = _terms(connection, old, ids)
+    with ThreadPoolExecutor(1) as pool:
+        indexing = None if np.array_equal(ids, old.tokens_ids) else pool.submit(Lexicon.of, terms)
+        drift = _drift(space, terms, ids > last.last_tokens_id)
+        builds.describe(connection, build_id, len(ids), len(people), *drift)
+        outdated = _changed_ids((before, old.tokens_ids), (people, ids))
+        changed = np.isin(people.ids, outdated)
+        theirs = people.papers.take(np.flatnonzero(changed))
+        new = _mean_vectors(space, terms, theirs)
+        vectors.retire_researcher_vectors(connection, space_id, build_id, outdated)
+        vectors.insert_researcher_vectors(
+            connection, space_id, build_id, people.ids[changed], theirs.lengths, new
+        )
+        svd = Vectors(
+            _topics(connection, space_id, old, terms, ids),
+            _patched(old.catalogue.svd.researchers, before.rows_of(people.ids), changed, new),
+        ).sketched()
+        encoded = Vectors.of(people, read_encoded(connection, encoder, ids)) if encoder else None
+        lexicon = indexing.result() if indexing else old.catalogue.lexicon
+    return Snapshot.of(Catalogue(space, lexicon, people, stored.years, svd, encoded), terms, stored)
 
 
 def fold_in(
@@ -107,8 +114,5 @@ def fold_in(
         if not (papers or np.array_equal(now, np.sort(old.tokens_ids))):
             return
         with progress.stage("Updating the build"):
-            pruned = finish_build(
-                connection, snapshots, Snapshot.of(*_extend(connection, last, old, encoder))
-            )
-    if pruned:
-        tidy(database)
+            pruned = finish_build(connection, snapshots, _extend(connection, last, old, encoder))
+    tidy(database, space_pruned=pruned)

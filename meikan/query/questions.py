@@ -8,7 +8,6 @@ import numpy as np
 
 from meikan.db import lookup
 from meikan.db.builds import StoredBuild
-from meikan.db.collection import read_tokens
 from meikan.db.database import Connection
 from meikan.encoder import Encoder, paper_text
 from meikan.errors import InputError, MeikanError
@@ -111,5 +110,4 @@ def ask_papers(request: Request, papers: Sequence[Paper], ranker: Ranker) -> lis
 def ask_researcher(request: Request, row: int) -> Question:
     papers = request.catalogue.people.papers.row(row)
     latest = papers[best(request.catalogue.years[papers].astype(float), _LATEST_PAPERS)]
-    tokens = read_tokens(request.connection, request.snapshot.tokens_ids[latest].tolist())
-    return Question(researcher_query(request.catalogue, row, Ragged.of_lengths(*tokens)), {})
+    return Question(researcher_query(request.catalogue, row, request.snapshot.tokens.take(latest)), {})

@@ -12,10 +12,11 @@ from types import NoneType
 from typing import Any, get_args, get_type_hints
 
 import numpy as np
+from numpy.typing import NDArray
 
 from meikan.db import builds, vectors
 from meikan.db.builds import StoredBuild
-from meikan.db.collection import StoredCollection, read_collection
+from meikan.db.collection import StoredCollection, StoredPapers, read_collection
 from meikan.db.database import Connection
 from meikan.errors import NotFoundError
 from meikan.index.arrays import Ints, Ragged
@@ -25,7 +26,7 @@ from meikan.index.space import Space
 
 log = logging.getLogger(__name__)
 
-_LAYOUT = 2
+_LAYOUT = 3
 """Raise this with any change to the arrays, so that old caches are passed over."""
 _UNREADABLE = (OSError, ValueError, EOFError, SyntaxError, TokenError)
 """NumPy parses an array's header as Python."""
@@ -33,16 +34,17 @@ _UNREADABLE = (OSError, ValueError, EOFError, SyntaxError, TokenError)
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A catalogue, and the database's ids for each of its papers."""
+    """A catalogue, and for each of its papers the terms and the database's ids."""
 
     catalogue: Catalogue
+    tokens: Ragged
     paper_ids: Ints
     tokens_ids: Ints
     venue_ids: Ints
 
     @classmethod
-    def of(cls, catalogue: Catalogue, stored: StoredCollection) -> "Snapshot":
-        return cls(catalogue.sketched(), stored.paper_ids, stored.tokens_ids, stored.venue_ids)
+    def of(cls, catalogue: Catalogue, tokens: Ragged, stored: StoredPapers) -> "Snapshot":
+        return cls(catalogue.sketched(), tokens, stored.paper_ids, stored.tokens_ids, stored.venue_ids)
 
 
 def collection_of(stored: StoredCollection) -> Collection:
@@ -52,14 +54,24 @@ def collection_of(stored: StoredCollection) -> Collection:
 
 def _from_database(connection: Connection, build: StoredBuild) -> Snapshot:
     stored = read_collection(connection, build.build_id)
-    encoder = build.options.get("encoder")
+    collection, encoder = collection_of(stored), build.options.get("encoder")
     catalogue = Catalogue.of(
-        collection_of(stored),
+        collection,
         Space(*vectors.read_space(connection, build)),
         vectors.read_paper_vectors(connection, build, stored.tokens_ids),
         vectors.read_encoded(connection, encoder, stored.tokens_ids) if encoder else None,
     )
-    return Snapshot.of(catalogue, stored)
+    return Snapshot.of(catalogue, collection.tokens, stored)
+
+
+def _link(array: NDArray[Any], path: Path) -> bool:
+    """Share the file of an array that another build's cache holds unchanged."""
+    mapped = array.base
+    if isinstance(mapped, np.memmap) and (array.shape, array.strides) == (mapped.shape, mapped.strides):
+        with suppress(OSError):
+            path.hardlink_to(str(mapped.filename))
+            return True
+    return False
 
 
 def _save(value: Any, path: Path) -> None:
@@ -70,7 +82,7 @@ def _save(value: Any, path: Path) -> None:
             _save(getattr(value, field.name), path / field.name)
     elif value is None:
         path.touch()
-    else:
+    elif not _link(value, path.with_suffix(".npy")):
         np.save(path, np.ascontiguousarray(value), allow_pickle=False)
 
 
