@@ -60,6 +60,14 @@ def test_new_papers_join_the_space_and_the_lexical_index(built, database_url):
     assert np.allclose(*([match.score for match in each.matches] for each in (again, folded)), atol=1e-5)
 
 
+def test_builds_on_one_space_share_its_cached_file_even_when_the_first_is_pruned(built):
+    for paper in NEW:
+        built.ingest(paper, fold_in=True)
+    first, second = caches(built).rglob("term_vectors.npy")
+    assert first.samefile(second)
+    check_means(built)
+
+
 def test_status_shows_the_drift_until_a_refit(built):
     status = built.ingest(NEW[1], fold_in=True).status
     assert (status.folded_share, status.unknown_share, status.refit_advised) == (

@@ -1,4 +1,4 @@
-"""`meikan search`, `match`, `similar`, `papers` and `terms`."""
+"""`meikan search`, `match`, `similar`, `papers search` and `terms`."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal

@@ -71,6 +71,18 @@ def size(connection: Connection) -> tuple[int, int, int, int]:
     return tuple(sizes)
 
 
+def current_tokens_ids(connection: Connection) -> NDArray[np.int64]:
+    """In the order that a build made now would have them."""
+    query = """
+        SELECT array(
+            SELECT t.tokens_id FROM meikan_store.papers p
+            JOIN meikan_store.tokens t ON t.paper_id = p.paper_id AND t.is_current ORDER BY p.source, p.key
+        )
+    """
+    [(ids,)] = connection.execute(query, binary=True)
+    return np.array(ids, np.int64)
+
+
 def read_papers(connection: Connection, build_id: int | None = None) -> StoredPapers:
     """A build's papers, or without a build the papers as they are now."""
     papers = (

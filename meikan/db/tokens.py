@@ -18,12 +18,6 @@ def tokenizer(connection: Connection) -> str | None:
     return version and str(version)
 
 
-def current_ids(connection: Connection) -> NDArray[np.int64]:
-    query = "SELECT array(SELECT tokens_id FROM meikan_store.tokens WHERE is_current ORDER BY 1)"
-    [(ids,)] = connection.execute(query, binary=True)
-    return np.array(ids, np.int64)
-
-
 def adopt_tokenizer(connection: Connection, version: str) -> bool:
     """Retire all tokens if another tokeniser made them. Says whether it had to."""
     if (stored := tokenizer(connection)) == version:

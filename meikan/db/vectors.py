@@ -104,6 +104,15 @@ def read_paper_vectors(connection: Connection, build: StoredBuild, tokens_ids: A
     return read_vectors(connection, query, parameters, tokens_ids, build.dimensions)
 
 
+def read_researcher_vectors(connection: Connection, build: StoredBuild, ids: Array) -> Array:
+    """The latest in the build's space."""
+    query = """
+        SELECT researcher_id::bigint, embedding FROM meikan_store.researcher_vectors
+        WHERE space_id = %s AND researcher_id = ANY(%s::int[]) AND until_build IS NULL
+    """
+    return read_vectors(connection, query, [build.space_id, array_text(ids.tolist())], ids, build.dimensions)
+
+
 def unencoded(connection: Connection, encoder: str) -> list[int]:
     """The ids of the papers that this encoder has yet to read."""
     connection.execute(

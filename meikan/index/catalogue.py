@@ -29,7 +29,7 @@ class Vectors:
         return cls(papers, unit_rows(people.mean_vectors(papers)))
 
     def sketched(self) -> "Vectors":
-        return replace(self, sketch=self.sketch or Sketch.of(self.researchers))
+        return replace(self, sketch=Sketch.of(self.researchers))
 
     def nearest(self, queries: Floats, among: int, count: int, allowed: Mask | None) -> list[Ints]:
         """For each query, the nearest allowed ones among the first researchers."""

@@ -7,13 +7,13 @@ from scipy import sparse
 
 from meikan.db import builds, tokens, vectors
 from meikan.db.builds import StoredBuild
-from meikan.db.collection import read_papers, read_tokens
+from meikan.db.collection import current_tokens_ids, read_papers, read_tokens
 from meikan.db.database import Connection, Database
 from meikan.encoder import Encoder
-from meikan.index.arrays import Floats, Ints, Mask, Ragged, RowNumbers, unit_rows
+from meikan.index.arrays import Floats, Ints, Mask, Ragged, RowNumbers, Sparse, unit_rows
 from meikan.index.catalogue import TOPIC_DIMENSIONS, Catalogue, Vectors
 from meikan.index.lexical import Lexicon
-from meikan.index.people import People, means
+from meikan.index.people import People
 from meikan.index.space import Space
 from meikan.ingest.build import finish_build, tidy
 from meikan.ingest.encoding import encode_ahead, read_encoded
@@ -22,12 +22,11 @@ from meikan.progress import Progress
 from meikan.query.snapshot import Snapshot, Snapshots
 
 
-def _changed_ids(*sides: tuple[People, Ints]) -> Ints:
-    """The researchers whose papers differ between two builds, each given by its people and tokens ids."""
+def _holdings(*sides: tuple[People, Ints]) -> list[Sparse]:
+    """For builds given by their people and tokens ids: ones in a matrix of researcher ids by tokens ids."""
     cells = [(people.ids[people.papers.row_numbers()], ids[people.papers.values]) for people, ids in sides]
-    shape = [max(int(side[axis].max(initial=0)) for side in cells) + 1 for axis in (0, 1)]
-    old, new = (sparse.csr_array((np.ones(len(side[0]), bool), side), shape=tuple(shape)) for side in cells)
-    return np.unique((old != new).nonzero()[0])
+    shape = tuple(max(int(side[axis].max(initial=0)) for side in cells) + 1 for axis in (0, 1))
+    return [sparse.csr_array((np.ones(len(side[0]), np.float32), side), shape=shape) for side in cells]
 
 
 def _patched(old: Floats, rows: Ints, changed: Mask, new: Floats) -> Floats:
@@ -60,10 +59,29 @@ def _topics(connection: Connection, space_id: int, old: Snapshot, terms: Ragged,
     return _patched(old.catalogue.svd.papers, rows, new, embedded[:, :TOPIC_DIMENSIONS])
 
 
-def _mean_vectors(space: Space, terms: Ragged, papers: Ragged) -> Floats:
-    """Projecting papers again is quicker than reading their vectors."""
-    needed, places = np.unique(papers.values, return_inverse=True)
-    return means(Ragged(places, papers.offsets), space.embed_documents(terms.take(needed)))
+def _means(connection: Connection, last: StoredBuild, ids: Ints, before: Sparse, now: Sparse) -> Floats:
+    """Who has only gained papers starts from their old mean. Subtracting would leave rounding noise."""
+    has_lost = (before > now).sum(axis=1) > 0
+    before = before.multiply(~has_lost[:, None])
+    gained = now - before
+    needed = np.unique(gained.indices)
+    sums = gained[:, needed] @ vectors.read_paper_vectors(connection, last, needed)
+    sums += before.sum(axis=1)[:, None] * vectors.read_researcher_vectors(connection, last, ids)
+    return np.asarray(sums / now.sum(axis=1)[:, None])
+
+
+def _researchers(
+    connection: Connection, last: StoredBuild, build_id: int, old: Snapshot, people: People, tokens_ids: Ints
+) -> Floats:
+    """Store the vectors of those whose papers have changed, and give everybody's."""
+    before, now = _holdings((old.catalogue.people, old.tokens_ids), (people, tokens_ids))
+    outdated = np.unique((before != now).nonzero()[0])
+    changed = np.isin(people.ids, outdated)
+    ids, papers = people.ids[changed], people.papers.lengths[changed]
+    new = _means(connection, last, ids, before[ids], now[ids])
+    vectors.retire_researcher_vectors(connection, last.space_id, build_id, outdated)
+    vectors.insert_researcher_vectors(connection, last.space_id, build_id, ids, papers, new)
+    return _patched(old.catalogue.svd.researchers, old.catalogue.people.rows_of(people.ids), changed, new)
 
 
 def _drift(space: Space, terms: Ragged, folded: Mask) -> tuple[float, float]:
@@ -72,28 +90,19 @@ def _drift(space: Space, terms: Ragged, folded: Mask) -> tuple[float, float]:
     return float(folded.mean()), float(np.count_nonzero(space.rows_of(words) < 0) / max(len(words), 1))
 
 
-def _extend(connection: Connection, last: StoredBuild, old: Snapshot, encoder: Encoder | None) -> Snapshot:
-    space_id, space, before = last.space_id, old.catalogue.space, old.catalogue.people
-    build_id = builds.insert_build(connection, space_id, last.options, last.ranker)
-    stored = read_papers(connection, build_id)
-    ids, people = stored.tokens_ids, People.of(Ragged.of_lengths(*stored.authors))
-    terms = _terms(connection, old, ids)
+def _extend(
+    connection: Connection, last: StoredBuild, old: Snapshot, ids: Ints, encoder: Encoder | None
+) -> Snapshot:
+    space, terms = old.catalogue.space, _terms(connection, old, ids)
     with ThreadPoolExecutor(1) as pool:
         indexing = None if np.array_equal(ids, old.tokens_ids) else pool.submit(Lexicon.of, terms)
+        build_id = builds.insert_build(connection, last.space_id, last.options, last.ranker)
+        stored = read_papers(connection, build_id)
+        people = People.of(Ragged.of_lengths(*stored.authors))
         drift = _drift(space, terms, ids > last.last_tokens_id)
         builds.describe(connection, build_id, len(ids), len(people), *drift)
-        outdated = _changed_ids((before, old.tokens_ids), (people, ids))
-        changed = np.isin(people.ids, outdated)
-        theirs = people.papers.take(np.flatnonzero(changed))
-        new = _mean_vectors(space, terms, theirs)
-        vectors.retire_researcher_vectors(connection, space_id, build_id, outdated)
-        vectors.insert_researcher_vectors(
-            connection, space_id, build_id, people.ids[changed], theirs.lengths, new
-        )
-        svd = Vectors(
-            _topics(connection, space_id, old, terms, ids),
-            _patched(old.catalogue.svd.researchers, before.rows_of(people.ids), changed, new),
-        ).sketched()
+        topics = _topics(connection, last.space_id, old, terms, ids)
+        svd = Vectors(topics, _researchers(connection, last, build_id, old, people, ids))
         encoded = Vectors.of(people, read_encoded(connection, encoder, ids)) if encoder else None
         lexicon = indexing.result() if indexing else old.catalogue.lexicon
     return Snapshot.of(Catalogue(space, lexicon, people, stored.years, svd, encoded), terms, stored)
@@ -108,11 +117,11 @@ def fold_in(
     with database.write() as connection:
         tokenize_papers(connection, progress)
         last, old = snapshots.active(connection)
-        now = tokens.current_ids(connection)
+        now = current_tokens_ids(connection)
         if not last.is_stale or not len(now) or last.tokenizer != tokens.tokenizer(connection):
             return
-        if not (papers or np.array_equal(now, np.sort(old.tokens_ids))):
+        if not (papers or np.array_equal(np.sort(now), np.sort(old.tokens_ids))):
             return
         with progress.stage("Updating the build"):
-            pruned = finish_build(connection, snapshots, _extend(connection, last, old, encoder))
+            pruned = finish_build(connection, snapshots, _extend(connection, last, old, now, encoder))
     tidy(database, space_pruned=pruned)
