@@ -41,6 +41,15 @@ def nearest(queries: Floats, vectors: Floats, count: int, allowed: Mask | None =
     ]
 
 
+def _products(query: Floats, vectors: Floats, rows: Ints) -> Floats:
+    """`vectors[rows] @ query`, without a copy of the rows."""
+    query, rows = np.ascontiguousarray(query, np.float32), np.ascontiguousarray(rows, np.int64)
+    scores = np.empty(len(rows), np.float32)
+    pointers = map(faiss.swig_ptr, (scores, query, np.asarray(vectors), rows))
+    faiss.fvec_inner_products_by_idx(*pointers, vectors.shape[1], 1, len(rows))
+    return scores
+
+
 @dataclass(frozen=True)
 class Sketch:
     """One bit for each dimension of each vector (RaBitQ), as a serialised FAISS index.
@@ -78,5 +87,5 @@ class Sketch:
             if len(rows) < count + _SPARE // 2 or not query.any():
                 found += nearest(query[None], vectors, count, allowed)
             else:
-                found.append(rows[best(vectors.take(rows, axis=0) @ query, count)])
+                found.append(rows[best(_products(query, vectors, rows), count)])
         return found
