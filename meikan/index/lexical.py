@@ -19,7 +19,6 @@ from meikan.index.arrays import (
     blocks,
     csr,
     highest_by_key,
-    relative,
     sum_by,
 )
 
@@ -75,7 +74,7 @@ class Hits:
         return csr(counts, self._weights.indices, self._weights.indptr, self.papers)
 
     def paper_scores(self) -> Floats:
-        return np.asarray(self.importance @ self._weights)
+        return np.asarray(self._weights.T @ self.importance)
 
     def held_by(self, papers: Ints) -> Mask:
         """For each of these papers, which keys it holds."""
@@ -154,9 +153,18 @@ class Wording(NamedTuple):
 
     def paper_scores(self) -> Floats:
         """Of shape (papers,): BM25 for the words and TF-IDF cosine for the phrases, with the best at 1."""
-        return relative(
-            relative(self.words.paper_scores()) + self.phrase_weight * relative(self.phrases.paper_scores())
-        )
+        scores = _scaled(self.words.paper_scores(), 1)
+        if len(self.phrases.keys):
+            scores += _scaled(self.phrases.paper_scores(), self.phrase_weight)
+            _scaled(scores, 1)
+        return scores
+
+
+def _scaled(scores: Floats, highest: float) -> Floats:
+    """In place, since a search has no time to copy a score for each paper."""
+    top = float(scores.max(initial=0))
+    scores *= highest / top if top > 1e-6 else 0
+    return scores
 
 
 def _weigh(keys: Ints, weights: Floats | None) -> tuple[Ints, Floats]:
