@@ -46,7 +46,7 @@ def _products(query: Floats, vectors: Floats, rows: Ints) -> Floats:
     query, rows = np.ascontiguousarray(query, np.float32), np.ascontiguousarray(rows, np.int64)
     scores = np.empty(len(rows), np.float32)
     pointers = map(faiss.swig_ptr, (scores, query, np.asarray(vectors), rows))
-    faiss.fvec_inner_products_by_idx(*pointers, vectors.shape[1], 1, len(rows))
+    faiss.fvec_inner_products_by_idx(*pointers, vectors.shape[1], 1, len(rows))  # type: ignore[attr-defined]
     return scores
 
 
