@@ -10,7 +10,7 @@ import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -32,6 +32,8 @@ _ASCII_WORD = re.compile(f"([A-Za-z0-9]+{_TAIL})(?:'s\\b)?")
 # MeCab's time is quadratic in a run of one character class, so runs are fed in bounded pieces.
 _JAPANESE_RUN = re.compile(f"([{JAPANESE}]{{1,1000}})")
 _WRAPPED_LINE = re.compile(f"\\r?\\n(?=[{JAPANESE}])(?:(?<=[{JAPANESE}]\\n)|(?<=[{JAPANESE}]\\r\\n))")
+# NFKC is slow on a text in which anything changes, and in Japanese that is mostly these few characters.
+_FULL_WIDTH = re.compile("[\u3000\uff01-\uff5e]")
 _LONG_VOWEL_END = re.compile("([\u30a1-\u30fa\u30fc]{3,})\u30fc")
 
 # ASCII that takes no part in the patterns above, and so can be blanked without changing a word.
@@ -40,6 +42,7 @@ _BLANK_SEPARATORS = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _BREAK_BEFORE_ASCII = re.compile(rb"\n(?![\x80-\xff])")
 
 _local = threading.local()
+_nfkc = partial(unicodedata.normalize, "NFKC")
 
 
 class Token(NamedTuple):
@@ -85,19 +88,22 @@ def japanese_forms(run: str) -> list[str]:
     return [line.partition("\t")[0] for line in _tagger().parse(run).splitlines()]
 
 
-def _words(text: str) -> list[str]:
-    """Words in order. A Japanese one is its form, a tab and its base form."""
+@lru_cache(1024)
+def _other_lines(text: str) -> str:
+    """What lies between Japanese runs, a word to a line. Mostly it is one punctuation mark."""
+    return "".join(f"{word}\n" for word in _WORD.findall(text))
+
+
+def _lines(text: str) -> str:
+    """Words in order, one to a line. A Japanese one is its form, a tab and its base form."""
     if text.isascii():
-        return _ASCII_WORD.findall(text)
-    text = _WRAPPED_LINE.sub("", unicodedata.normalize("NFKC", text))
-    pieces = _JAPANESE_RUN.split(text)
-    words: list[str] = _WORD.findall(pieces[0])
-    if len(pieces) > 1:
-        parse = _tagger().parse
-        for run, rest in zip(pieces[1::2], pieces[2::2], strict=True):
-            words += parse(run).splitlines()
-            words += _WORD.findall(rest)
-    return words
+        return "\n".join(_ASCII_WORD.findall(text))
+    text = _nfkc(_FULL_WIDTH.sub(lambda wide: _nfkc(wide[0]), text))
+    pieces = _JAPANESE_RUN.split(_WRAPPED_LINE.sub("", text) if "\n" in text else text)
+    pieces[::2] = map(_other_lines, pieces[::2])
+    if runs := pieces[1::2]:
+        pieces[1::2] = map(_tagger().parse, runs)
+    return "".join(pieces)
 
 
 def token_of(word: str) -> Token | None:
@@ -116,39 +122,36 @@ def token_of(word: str) -> Token | None:
 
 
 def tokenize(text: str) -> list[Token]:
-    return [token for token in map(token_of, _words(text)) if token]
+    return [token for token in map(token_of, _lines(text).splitlines()) if token]
 
 
-class _ChunkWords(dict[bytes, bytes]):
-    """For each chunk of UTF-8, the numbers of its words as packed integers."""
-
-    def __init__(self) -> None:
-        self.numbers: defaultdict[str, bytes] = defaultdict(map(struct.Struct("i").pack, count()).__next__)
-
-    def __missing__(self, chunk: bytes) -> bytes:
-        text = chunk.decode(errors="surrogatepass")
-        if chunk.isalnum():
-            packed = self.numbers[text]
-        else:
-            packed = b"".join(map(self.numbers.__getitem__, _words(text)))
-        self[chunk] = packed
-        return packed
+def _chunks(text: str) -> Iterable[bytes]:
+    """Pieces of UTF-8 that no word spans."""
+    encoded = text.encode(errors="surrogatepass")
+    if len(encoded) > 2 * len(text):  # Japanese, which has too few spaces for its chunks to recur.
+        return [encoded]
+    spaced = encoded.translate(_BLANK_SEPARATORS)
+    return filter(None, _BREAK_BEFORE_ASCII.sub(b" ", spaced).replace(b". ", b"  ").split(b" "))
 
 
 def split_batch(texts: Iterable[str]) -> WordBatch:
     """The words of many texts.
 
-    No word spans a space, so NFKC and the patterns, which are slow, see each distinct chunk just once.
+    NFKC and the patterns, which are slow, see each distinct chunk just once. MeCab ends before the words are
+    numbered, as its dictionary and ours would push each other out of the processor's cache.
     """
-    known = _ChunkWords()
-    indexes, lengths = array("i"), []
-    for text in texts:
-        spaced = text.encode(errors="surrogatepass").translate(_BLANK_SEPARATORS)
-        chunks = _BREAK_BEFORE_ASCII.sub(b" ", spaced).replace(b". ", b"  ").split(b" ")
-        packed = b"".join(map(known.__getitem__, filter(None, chunks)))
-        indexes.frombytes(packed)
-        lengths.append(len(packed) // indexes.itemsize)
-    return WordBatch(list(known.numbers), indexes, lengths)
+    chunks: defaultdict[bytes, int] = defaultdict(count().__next__)
+    chunked = [list(map(chunks.__getitem__, _chunks(text))) for text in texts]
+    lines = [c if c.isalnum() else _lines(c.decode(errors="surrogatepass")).encode() for c in chunks]
+    words: defaultdict[bytes, bytes] = defaultdict(map(struct.Struct("i").pack, count()).__next__)
+    number = words.__getitem__
+    by_chunk = [
+        number(each) if each.isalnum() else b"".join(map(number, each.splitlines())) for each in lines
+    ]
+    by_text = [b"".join(map(by_chunk.__getitem__, numbers)) for numbers in chunked]
+    indexes = array("i", b"".join(by_text))
+    lengths = [len(each) // indexes.itemsize for each in by_text]
+    return WordBatch(list(map(bytes.decode, words)), indexes, lengths)
 
 
 def tokenize_batch(texts: Iterable[str]) -> TokenBatch:
