@@ -67,10 +67,19 @@ def _roots(gram: Floats, count: int) -> tuple[Floats, Floats]:
     return roots[:rank], vectors[:, ::-1][:, :rank]
 
 
+def _transform(tall: Floats, small: Floats) -> Floats:
+    """tall @ small, written over `tall`: fresh memory of this size is slow to touch."""
+    result, small = tall[:, : small.shape[1]], small.astype(np.float32)
+    for start in range(0, len(tall), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        result[rows] = tall[rows] @ small
+    return result
+
+
 def _orthogonalise(tall: Floats, count: int) -> tuple[Floats, Floats]:
-    """The leading singular values and left singular vectors of a dense matrix."""
+    """The leading singular values and left singular vectors of a dense matrix, which is used up."""
     values, right = _roots(_gram(tall), count)
-    return values, tall @ (right / values).astype(np.float32)
+    return values, _transform(tall, right / values)
 
 
 def _exact(matrix: Sparse, count: int) -> tuple[Floats, Floats]:
@@ -99,12 +108,13 @@ def _iterate(
         advance(1)
         if step == PASSES - 1:
             break
-        image -= np.float32(shift) * basis
+        basis *= np.float32(shift)
+        image -= basis
         values, basis = _orthogonalise(image, width)
         if step and len(values) == width:
             shift = max(shift, (values[-1] + shift) / 2)
     roots, axes = _roots((basis.T @ image).astype(np.float64), width)
-    return _orthogonalise(image @ (axes / roots).astype(np.float32), count)
+    return _orthogonalise(_transform(image, axes / roots), count)
 
 
 def truncated_svd(
@@ -122,6 +132,7 @@ def truncated_svd(
         advance(PASSES)
     else:
         values, right = _iterate(gram or partial(gram_product, matrix), matrix.shape, count, seed, advance)
+        right = np.ascontiguousarray(right)
     # A singular vector's sign is arbitrary, and differs between LAPACK builds.
     right *= np.where(right.max(axis=0) >= -right.min(axis=0), 1, -1).astype(np.float32)
     return values, right
