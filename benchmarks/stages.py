@@ -6,6 +6,7 @@ Memory is the peak of the whole run's processes during a stage, with what earlie
 import lzma
 import os
 import tempfile
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, TypeVar
@@ -45,7 +46,7 @@ from meikan.worker import WorkerPool
 
 T = TypeVar("T")
 SLOW_PEERS = ("svds", "randomized_svd", "LSI", "Doc2Vec")
-_QUERIES, _DOC2VEC_EPOCHS = 200, 10
+_QUERIES, _DOC2VEC_EPOCHS, _ROUNDS = 200, 10, 3
 
 
 class Table:
@@ -69,8 +70,9 @@ class Table:
 def on_all_cores(target: str, texts: Sequence[str]) -> None:
     size = max(len(texts) * BATCH_BYTES // sum(len(text.encode()) for text in texts), 1)
     with closing(WorkerPool()) as pool:
-        for future in [pool.submit(target, texts[at : at + size]) for at in range(0, len(texts), size)]:
-            future.result()
+        futures = deque(pool.submit(target, texts[at : at + size]) for at in range(0, len(texts), size))
+        while futures:  # As in an ingest, no result is kept.
+            futures.popleft().result()
 
 
 def ingest(table: Table, database: Database, source: str) -> StoredCollection:
@@ -82,8 +84,9 @@ def ingest(table: Table, database: Database, source: str) -> StoredCollection:
         loader = Loader(connection, replace=False, on_added=None)
         table.stage("store", lambda: (loader.load(records, DEFAULT_SOURCE), resolve_researchers(connection)))
         table.beside("bare COPY", lambda: floors.copy(connection, map(str.encode, texts)))
-        table.stage("tokenise", lambda: on_all_cores("meikan.text.tokenize:split_batch", texts))
-        table.beside("bare MeCab", lambda: on_all_cores("floors:mecab", texts))
+        for _ in range(_ROUNDS):  # The first shares the cores with the writing out of what was stored.
+            table.stage("tokenise", lambda: on_all_cores("meikan.text.tokenize:split_batch", texts))
+            table.beside("bare MeCab", lambda: on_all_cores("floors:mecab", texts))
         table.stage("tokenise from and to the tables", lambda: tokenize_papers(connection, Progress()))
         return read_collection(connection)
 
