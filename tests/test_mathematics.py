@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from meikan.index import svd
+from meikan.index import arrays, svd
 from meikan.index.arrays import Ragged, best, unit_rows
 from meikan.index.lexical import Lexicon, Postings
 from meikan.index.metrics import average_precision
@@ -59,6 +59,7 @@ def test_iterated_svd_against_numpy(random, shape, rank):
     matrix = ((left / np.arange(1, rank + 1) ** 0.5) @ right.T).astype(np.float32)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(svd, "_EXACT_SIDE", 0)
+        patch.setattr(arrays, "BLOCK", 500)
         patch.delattr(svd, "_exact")
         found, vectors = svd.truncated_svd(sparse.csr_array(matrix), 10)
     expected = np.linalg.svd(matrix, compute_uv=False)[: min(rank, 10)]

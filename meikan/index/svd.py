@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from meikan.index.arrays import Floats, Sparse
+from meikan.index.arrays import Floats, Sparse, blocks
 from meikan.progress import Advance, ignore
 
 PASSES = 5
@@ -70,8 +70,7 @@ def _roots(gram: Floats, count: int) -> tuple[Floats, Floats]:
 def _transform(tall: Floats, small: Floats) -> Floats:
     """tall @ small, written over `tall`: fresh memory of this size is slow to touch."""
     result, small = tall[:, : small.shape[1]], small.astype(np.float32)
-    for start in range(0, len(tall), _BLOCK_ROWS):
-        rows = slice(start, start + _BLOCK_ROWS)
+    for rows in blocks(*tall.shape):
         result[rows] = tall[rows] @ small
     return result
 
